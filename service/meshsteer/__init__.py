@@ -1,0 +1,1 @@
+"""Topology controller for moving networks with directional antennas."""

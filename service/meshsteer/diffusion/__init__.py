@@ -1,0 +1,1 @@
+"""NetDiff at run time: noise schedule, features, sampler and back ends."""

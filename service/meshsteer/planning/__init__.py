@@ -1,0 +1,1 @@
+"""From nodes to a steering plan. The entry point is `planner.Planner`."""

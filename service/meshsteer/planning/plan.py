@@ -1,0 +1,105 @@
+"""A plan: the whole topology, where each antenna points, and what an operator should know about it."""
+
+from typing import Literal
+
+from meshsteer.fields import Flag, Integer, Message, NodeId, Number
+from meshsteer.planning.constraints import NodeAntenna, NodeSlot, Pair
+from meshsteer.planning.options import Method
+from meshsteer.radio.nodes import AntennaIndex
+
+Mode = Literal["full", "standard", "minor", "reaim"]
+DropReason = Literal["out_of_range", "no_antenna", "same_slot", "failed", "banned"]
+SplitCause = Literal["banned", "failed", "antennas", "slots", "drained", "frozen"]
+
+
+class LinkEnd(Message):
+    """One antenna's side of a link."""
+
+    node: NodeId
+    antenna: AntennaIndex
+    azimuth_deg: Number
+    """To the peer, clockwise from true north."""
+    elevation_deg: Number
+    """To the peer, above the node's horizon."""
+    body_azimuth_deg: Number
+    """To the peer, clockwise from the node's nose, with pitch and roll taken out."""
+    body_elevation_deg: Number
+    """To the peer, above the node's deck."""
+    off_boresight_deg: Number
+    """How far the antenna steers from where it is mounted; clockwise is positive."""
+    power_backoff_db: Number
+    """How far below full power this end sends."""
+    tx_sinr_db: Number
+    """Signal over noise and interference of what this end sends, at the peer."""
+    tx_rate_mbps: Number
+
+
+class Link(Message):
+    """Two antennas that point at each other. `a` has the lesser node id."""
+
+    a: LinkEnd
+    b: LinkEnd
+    distance_m: Number
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.a.node, self.b.node
+
+
+class DroppedLink(Pair):
+    """A link that the operator asked for, and that the plan cannot have."""
+
+    asked_by: Literal["pin", "freeze", "adoption"]
+    reason: DropReason
+
+
+class Split(Message):
+    """An island that the plan leaves in parts."""
+
+    parts: list[list[NodeId]]
+    causes: list[SplitCause]
+    """What rules out the in-range links between the parts."""
+
+
+class Risks(Message):
+    """Where the plan is fragile, or took a last resort."""
+
+    bridges: list[Pair] = []
+    """Working links whose loss would split an island."""
+    cut_nodes: list[NodeId] = []
+    """Nodes whose loss would split an island."""
+    weak_links: list[Pair] = []
+    """Links under `min_sinr_db`, kept because nothing better joins their ends."""
+    shared_antennas: list[NodeAntenna] = []
+    """Antennas whose links take turns."""
+
+
+class Churn(Message):
+    """Counts of what differs from the previous plan."""
+
+    links_added: Integer = 0
+    links_removed: Integer = 0
+    handovers: Integer = 0
+    slot_flips: Integer = 0
+
+
+class Plan(Message):
+    """Nodes, links and islands are sorted by node id."""
+
+    mode: Mode
+    """`full` starts afresh, `standard` and `minor` start from the previous links, and `reaim` keeps them all."""
+    method: Method
+    """What really chose the links."""
+    fallback_reason: str | None = None
+    """Why `method` is not the one asked for."""
+    nodes: list[NodeSlot]
+    links: list[Link]
+    islands: list[list[NodeId]]
+    """Sets of nodes that chains of in-range hops can join."""
+    sum_rate_mbps: Number
+    estimated_capacity_mbps: Number
+    """Delivered when every pair that the plan joins sends equally, by a routing that is feasible but not optimal."""
+    churn: Churn = Churn()
+    risks: Risks = Risks()
+    splits: list[Split] = []
+    dropped: list[DroppedLink] = []

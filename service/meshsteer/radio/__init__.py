@@ -1,0 +1,1 @@
+"""Nodes, geometry, link budget, hard rules and measures. No I/O."""

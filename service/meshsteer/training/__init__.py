@@ -1,0 +1,1 @@
+"""Data, losses, training and export. Needs the `train` extra."""
