@@ -1,0 +1,83 @@
+"""Where antennas must point a moment from now."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from meshsteer.arrays import Floats, Ints
+from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_axes, signed_turn_deg
+from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
+
+# Past this, a straight line says less about a node than its last fix does.
+LONGEST_PREDICTION_S = 10.0
+
+
+class Beam(NamedTuple):
+    node: str
+    antenna: int
+    peer: str
+
+
+class Pointing(NamedTuple):
+    azimuth_deg: float
+    elevation_deg: float
+    body_azimuth_deg: float
+    body_elevation_deg: float
+    off_boresight_deg: float
+
+
+class Predictor:
+    """Carries each node on in a straight line from its last fix, at its last attitude."""
+
+    def __init__(self, nodes: Sequence[Node], fix_ages_s: Mapping[str, float]) -> None:
+        self._nodes = nodes
+        self._fix_ages_s = fix_ages_s
+        self._index = {node.id: index for index, node in enumerate(nodes)}
+        self.anything_moves = any(node.velocity for node in nodes)
+
+    def holds(self, beams: Sequence[Beam], max_range_m: float) -> list[bool]:
+        """Whether each antenna could still serve its peer, at the last fixes."""
+        if not beams:
+            return []
+        aims, distance_m = self._aim(beams, None)
+        return [aim is not None and far <= max_range_m for aim, far in zip(aims, distance_m.tolist(), strict=True)]
+
+    def predict(self, beams: Sequence[Beam], delays_s: Sequence[float]) -> list[Pointing | None]:
+        """Each beam's pointing after its delay, or None where nothing moves or the peer would leave the sector."""
+        if not (beams and self.anything_moves):
+            return [None] * len(beams)
+        return self._aim(beams, np.array(delays_s))[0]
+
+    @cached_property
+    def _frames(self) -> tuple[Floats, Floats, Floats]:
+        return cartesian_m(self._nodes), level_axes(self._nodes), body_axes(self._nodes)
+
+    def _aim(self, beams: Sequence[Beam], delays_s: Floats | None) -> tuple[list[Pointing | None], Floats]:
+        position_m, level, body = self._frames
+        ends = np.array([(self._index[beam.node], self._index[beam.peer]) for beam in beams]).T  # [2, beam]
+        ends_m = position_m[ends] if delays_s is None else position_m[ends] + self._travel_m(level, ends, delays_s)
+        offset_m = np.einsum("bij,bj->bi", level[ends[0]], ends_m[1] - ends_m[0])
+        in_body_m = np.einsum("bij,bj->bi", body[ends[0]], offset_m)
+        (azimuth, body_azimuth), (elevation, body_elevation) = bearing_deg(np.stack([offset_m, in_body_m]))
+        mount_deg, limit_deg = np.array([self._sector_deg(beam) for beam in beams]).T
+        steer_deg = signed_turn_deg(body_azimuth - mount_deg)
+        angles = np.stack([azimuth, elevation, body_azimuth, body_elevation, steer_deg], -1).tolist()
+        inside = (np.abs(steer_deg) <= limit_deg).tolist()
+        aims = [Pointing(*row) if held else None for row, held in zip(angles, inside, strict=True)]
+        return aims, np.linalg.norm(offset_m, axis=-1)
+
+    def _travel_m(self, level: Floats, ends: Ints, delays_s: Floats) -> Floats:
+        velocities = [node.velocity for node in self._nodes]
+        level_mps = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in velocities])
+        ages_s = np.array([self._fix_ages_s.get(node.id, 0.0) for node in self._nodes])
+        ahead_s = np.minimum(ages_s[ends] + delays_s, LONGEST_PREDICTION_S)
+        travel_m: Floats = np.einsum("ni,nij->nj", level_mps, level)[ends] * ahead_s[..., None]
+        return travel_m
+
+    def _sector_deg(self, beam: Beam) -> tuple[float, float]:
+        antennas = self._nodes[self._index[beam.node]].antennas or DEFAULT_ANTENNAS
+        if beam.antenna >= len(antennas):  # The node has lost this antenna since the previous plan.
+            return 0.0, -1.0
+        return antennas[beam.antenna].mount_deg, antennas[beam.antenna].scan_limit_deg
