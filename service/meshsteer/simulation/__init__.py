@@ -1,0 +1,1 @@
+"""Stand-ins for the real world: layouts, moving fleets, and antennas that obey commands."""
