@@ -1,0 +1,72 @@
+"""Why a request was refused, in terms that REST, gRPC and the client share."""
+
+from typing import ClassVar
+
+from meshsteer.fields import Message
+
+
+class ServiceError(Exception):
+    """A fault of the service itself, and the base of every refusal."""
+
+    code: ClassVar[str] = "internal"
+    http_status: ClassVar[int] = 500
+    grpc_status: ClassVar[str] = "INTERNAL"
+
+
+class InvalidError(ServiceError):
+    """The request is malformed or contradicts itself. Nothing changed."""
+
+    code, http_status, grpc_status = "invalid", 422, "INVALID_ARGUMENT"
+
+
+class TooLargeError(ServiceError):
+    """The request is past a stated limit. Nothing changed."""
+
+    code, http_status, grpc_status = "too_large", 413, "INVALID_ARGUMENT"
+
+
+class UnauthenticatedError(ServiceError):
+    """The bearer token is missing or unknown."""
+
+    code, http_status, grpc_status = "unauthenticated", 401, "UNAUTHENTICATED"
+
+
+class ForbiddenError(ServiceError):
+    """The token does not allow this, or the request came from a foreign web page."""
+
+    code, http_status, grpc_status = "forbidden", 403, "PERMISSION_DENIED"
+
+
+class NotFoundError(ServiceError):
+    """There is no such network, node or revision."""
+
+    code, http_status, grpc_status = "not_found", 404, "NOT_FOUND"
+
+
+class OverloadedError(ServiceError):
+    """The service has no room for this now. Nothing changed."""
+
+    code, http_status, grpc_status = "overloaded", 429, "RESOURCE_EXHAUSTED"
+
+
+class UnavailableError(ServiceError):
+    """The database or the planner failed, or the service is stopping. It is safe to retry."""
+
+    code, http_status, grpc_status = "unavailable", 503, "UNAVAILABLE"
+
+
+ERRORS = {error.code: error for error in (ServiceError, *ServiceError.__subclasses__())}
+
+
+class Refusal(Message):
+    """The body of a REST error."""
+
+    code: str
+    detail: str
+    """The cause, with the name of the field where there is one."""
+    request_id: str
+    """Finds the request in the service's log."""
+
+
+class StartError(Exception):
+    """The service cannot start as it is set up. The message says why."""

@@ -1,0 +1,1 @@
+"""Networks and their plans in SQLite or PostgreSQL, as documents that the store does not read."""
