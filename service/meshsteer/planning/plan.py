@@ -8,6 +8,7 @@ from meshsteer.planning.options import Method
 from meshsteer.radio.nodes import AntennaIndex
 
 Mode = Literal["full", "standard", "minor", "reaim"]
+Chooser = Literal[Method, "adopted"]
 DropReason = Literal["out_of_range", "no_antenna", "same_slot", "failed", "banned"]
 SplitCause = Literal["banned", "failed", "antennas", "slots", "drained", "frozen"]
 
@@ -88,8 +89,8 @@ class Plan(Message):
 
     mode: Mode
     """`full` starts afresh, `standard` and `minor` start from the previous links, and `reaim` keeps them all."""
-    method: Method
-    """What really chose the links."""
+    method: Chooser
+    """What really chose the links; `adopted` if they were taken over from a running network."""
     fallback_reason: str | None = None
     """Why `method` is not the one asked for."""
     nodes: list[NodeSlot]
@@ -98,7 +99,7 @@ class Plan(Message):
     """Sets of nodes that chains of in-range hops can join."""
     sum_rate_mbps: Number
     estimated_capacity_mbps: Number
-    """Delivered when every pair that the plan joins sends equally, by a routing that is feasible but not optimal."""
+    """Delivered when every pair that the plan joins sends equally, judged by the tightest cut found: a bound from above."""
     churn: Churn = Churn()
     risks: Risks = Risks()
     splits: list[Split] = []

@@ -1,0 +1,147 @@
+"""The few links worth considering, so that work grows with the nodes and not with their pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.jit import kernel
+from meshsteer.planning.permits import Permits
+from meshsteer.radio.budget import NEAREST_M
+from meshsteer.radio.nodes import MOST_ANTENNAS
+from meshsteer.radio.scene import AntennaSets
+from meshsteer.radio.topology import Topology
+
+# Which of an antenna's peers, nearest first, it may link to. The far ones matter with narrow beams, and in clusters.
+PEER_RANKS = (0, 1, 2, 4, 8)
+_MOST_ANTENNA_CHOICES = 4
+
+
+class Selection(NamedTuple):
+    """A topology made of candidates."""
+
+    chosen: Bools  # [candidates]
+    slots: Ints  # [nodes]
+
+    def copy(self) -> "Selection":
+        return Selection(self.chosen.copy(), self.slots.copy())
+
+
+class Candidates(NamedTuple):
+    """Shortest first. A pair with a choice of antennas has a candidate for each choice, and may use one."""
+
+    ends: Ints  # [candidates, 2], the lesser node first
+    antennas: Ints  # [candidates, 2]
+    ports: Ints  # [candidates, 2], numbered across the network: one an antenna, but one in all for a drained node
+    pair: Ints  # [candidates], the first candidate with the same ends
+    pinned: Bools  # [candidates]
+    drained: Bools  # [nodes]
+    locked: Bools  # [nodes], whose slot may not change
+
+    def topology(self, selection: Selection) -> Topology:
+        return Topology(self.ends[selection.chosen], self.antennas[selection.chosen], selection.slots)
+
+    def matching(self, links: Topology) -> tuple[Bools, Bools]:
+        """The candidates with the ends of one of these links, and those with its antennas too."""
+        size = len(self.locked)
+        same_ends = np.isin(self.ends @ (size, 1), links.ends @ (size, 1))
+        scale = (size * MOST_ANTENNAS, 1)
+        ours, theirs = ((side.ends * MOST_ANTENNAS + side.antennas) @ scale for side in (self, links))
+        return same_ends, np.isin(ours, theirs)
+
+    def one_of_each_pair(self, wanted: Bools, preferred: Bools) -> Bools:
+        """Of the wanted candidates with the same ends, the preferred one, or else the first."""
+        order = np.flatnonzero(wanted)
+        order = order[np.argsort(~preferred[order], kind="stable")]
+        chosen = np.zeros_like(wanted)
+        chosen[order[np.unique(self.pair[order], return_index=True)[1]]] = True
+        return chosen
+
+
+def find_candidates(permits: Permits, running: Topology | None = None, *, every_pair: bool = False) -> Candidates:
+    """Near and far peers of each antenna, a spanning forest, the pins, and the links that are running."""
+    scene = permits.scene
+    wanted = permits.allowed.copy() if every_pair else _sparse_pairs(permits)
+    in_use = np.zeros_like(permits.serving)
+    if running is not None:
+        wanted[tuple(running.ends.T)] = True
+        in_use[running.ends, running.ends[:, ::-1]] = 1 << running.antennas
+    for pin in permits.pins:
+        wanted[pin] = True
+    pairs = np.argwhere(np.triu((wanted | wanted.T) & permits.allowed))
+    pairs = pairs[np.argsort(np.maximum(scene.distance_m[tuple(pairs.T)], NEAREST_M), kind="stable")]
+    most = np.bitwise_count(permits.serving[pairs, pairs[:, ::-1]]).prod(1).clip(max=_MOST_ANTENNA_CHOICES).sum()
+    ends, antennas, pair = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64), np.empty(most, np.int64)
+    count = _choose_antennas(pairs, permits.serving, in_use, ends, antennas, pair)
+    ends, antennas, pair = ends[:count], antennas[:count], pair[:count]
+    ports = ends * MOST_ANTENNAS + antennas * ~permits.drained[ends]
+    pinned = np.zeros(count, bool)
+    for pin in permits.pins:
+        choices = np.flatnonzero((ends == pin).all(1))
+        pinned[choices[np.isin(ports[choices], ports[pinned]).sum(1).argmin()]] = True
+    return Candidates(ends, antennas, ports, pair, pinned, permits.drained, permits.locked_slot >= 0)
+
+
+def _sparse_pairs(permits: Permits) -> Bools:
+    size = permits.scene.size
+    # Nodes at one point would all pick the same peers, so ties go to the next in order.
+    apart = np.abs(np.arange(size)[:, None] - np.arange(size))
+    length_m = np.where(permits.allowed, np.maximum(permits.scene.distance_m, NEAREST_M) + 1e-6 * apart, np.inf)
+    wanted = np.zeros_like(permits.allowed)
+    is_wanted_rank = np.zeros(size + max(PEER_RANKS) + 1, bool)
+    is_wanted_rank[list(PEER_RANKS)] = True
+    _mark_peers(length_m.argsort(1), permits.allowed, permits.serving, is_wanted_rank, np.empty(256, np.int64), wanted)
+    length_m[permits.drained] = np.inf  # the forest may end at a drained node, but not pass through it
+    _mark_forest(length_m, np.where(permits.drained, 1e300, np.inf), np.arange(size), np.zeros(size, bool), wanted)
+    return wanted
+
+
+@kernel
+def _mark_peers(
+    nearest: Ints, allowed: Bools, serving: AntennaSets, is_wanted_rank: Bools, seen: Ints, wanted: Bools
+) -> None:
+    for node in range(len(nearest)):
+        for antennas in range(len(seen)):
+            seen[antennas] = 0
+        for peer in nearest[node]:
+            if not allowed[node, peer]:
+                break
+            wanted[node, peer] = is_wanted_rank[seen[serving[node, peer]]]
+            seen[serving[node, peer]] += 1
+
+
+@kernel
+def _mark_forest(length_m: Floats, gap_m: Floats, via: Ints, done: Bools, wanted: Bools) -> None:
+    """Prim's shortest spanning forest."""
+    for _ in range(len(done)):
+        node = -1
+        for other in range(len(done)):
+            if not done[other] and (node < 0 or gap_m[other] < gap_m[node]):
+                node = other
+        done[node] = wanted[via[node], node] = True
+        for other in range(len(done)):
+            if not done[other] and length_m[node, other] < gap_m[other]:
+                gap_m[other], via[other] = length_m[node, other], node
+
+
+@kernel
+def _choose_antennas(
+    pairs: Ints, serving: AntennaSets, in_use: AntennaSets, ends: Ints, antennas: Ints, pair: Ints
+) -> int:
+    """List up to a few choices for each pair, starting with the one in use, and varying both ends."""
+    count = 0
+    for row in range(len(pairs)):
+        a, b, first = pairs[row, 0], pairs[row, 1], count
+        start_a = start_b = 0
+        while in_use[a, b] >> start_a > 1:
+            start_a += 1
+        while in_use[b, a] >> start_b > 1:
+            start_b += 1
+        for skew in range(MOST_ANTENNAS):
+            for step in range(MOST_ANTENNAS):
+                at_a, at_b = (start_a + step) % MOST_ANTENNAS, (start_b + step + skew) % MOST_ANTENNAS
+                if serving[a, b] >> at_a & serving[b, a] >> at_b & 1 and count - first < _MOST_ANTENNA_CHOICES:
+                    ends[count, 0], ends[count, 1], pair[count] = a, b, first
+                    antennas[count, 0], antennas[count, 1] = at_a, at_b
+                    count += 1
+    return count

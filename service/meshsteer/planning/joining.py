@@ -1,0 +1,79 @@
+"""Join the parts of a topology, within range and slots. It makes a fixed number of passes, so it always ends."""
+
+import numpy as np
+
+from meshsteer.arrays import Bools, Ints
+from meshsteer.jit import kernel
+from meshsteer.planning.candidates import Candidates, Selection
+from meshsteer.radio.nodes import MOST_ANTENNAS
+from meshsteer.radio.topology import parts
+
+# Passes, as (may flip slots, may share an antenna).
+KEEPING_SLOTS = ((False, False), (True, False), (True, True))
+SHORTEST_FIRST = ((True, False), (True, True))
+
+
+def port_load(candidates: Candidates, chosen: Bools) -> Ints:
+    return np.bincount(candidates.ports[chosen].ravel(), minlength=len(candidates.locked) * MOST_ANTENNAS)
+
+
+def join_parts(
+    candidates: Candidates, selection: Selection, order: Ints, passes: tuple[tuple[bool, bool], ...] = KEEPING_SLOTS
+) -> int:
+    """Add to the selection, trying candidates in this order, and return how many links that took."""
+    part = parts(len(selection.slots), candidates.ends[selection.chosen])
+    order = order[part[candidates.ends[order, 0]] != part[candidates.ends[order, 1]]]
+    if not len(order):
+        return 0
+    load = port_load(candidates, selection.chosen)
+    # Drained nodes come last, or two of them might spend their one link on each other.
+    drained_ends = candidates.drained[candidates.ends[order]].sum(1)
+    return sum(
+        _join(candidates, *selection, order[drained_ends == count], part, load, *allowances)
+        for count in range(drained_ends.max() + 1)
+        for allowances in passes
+    )
+
+
+@kernel
+def _join(
+    candidates: Candidates,
+    chosen: Bools,
+    slots: Ints,
+    order: Ints,
+    part: Ints,
+    load: Ints,
+    may_flip: bool,
+    may_share: bool,
+) -> int:
+    added = 0
+    for link in order:
+        a, b = candidates.ends[link, 0], candidates.ends[link, 1]
+        port_a, port_b = candidates.ports[link, 0], candidates.ports[link, 1]
+        staying, joining, flips = part[a], part[b], slots[a] == slots[b]
+        if staying == joining or (flips and not may_flip):
+            continue
+        if load[port_a] and (candidates.drained[a] or not may_share):
+            continue
+        if load[port_b] and (candidates.drained[b] or not may_share):
+            continue
+        if flips:
+            # Flip the smaller side. One with a locked slot counts as too large to flip at all.
+            cost_a = cost_b = 0
+            for node in range(len(part)):
+                cost = len(part) if candidates.locked[node] else 1
+                cost_a += cost * (part[node] == staying)
+                cost_b += cost * (part[node] == joining)
+            if min(cost_a, cost_b) >= len(part):
+                continue
+            if cost_a < cost_b:
+                staying, joining = joining, staying
+        for node in range(len(part)):
+            if part[node] == joining:
+                part[node] = staying
+                slots[node] ^= flips
+        chosen[link] = True
+        load[port_a] += 1
+        load[port_b] += 1
+        added += 1
+    return added

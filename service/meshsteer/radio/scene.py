@@ -1,0 +1,140 @@
+"""All nodes at one instant: distances, bearings, and which antennas can serve which peers."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.jit import kernel
+from meshsteer.radio import frames
+from meshsteer.radio.budget import NEAREST_M, make_channel
+from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
+from meshsteer.radio.settings import Radio
+from meshsteer.radio.topology import parts
+
+AntennaSets = NDArray[np.uint8]  # one bit an antenna
+
+_ROUNDING_DEG = 1e-7  # so that no bearing falls between two sectors that meet
+
+
+class Pointing(NamedTuple):
+    """From each end of some links to the other, each [links, 2]."""
+
+    azimuth_deg: Floats
+    elevation_deg: Floats
+    body_azimuth_deg: Floats
+    body_elevation_deg: Floats
+    off_boresight_deg: Floats
+    margin_deg: Floats  # left to the sector's edge; negative outside it
+
+
+class Scene:
+    """Nodes are indexed in the order of their ids, so that the order of a request changes nothing."""
+
+    def __init__(self, nodes: Sequence[Node], radio: Radio) -> None:
+        self.radio = radio
+        self.nodes = sorted(nodes, key=lambda node: node.id)
+        self.ids = [node.id for node in self.nodes]
+        self.index = {node_id: i for i, node_id in enumerate(self.ids)}
+        self.size = len(self.nodes)
+        self.points_m = frames.cartesian_m(self.nodes)
+        self.level_axes = frames.level_axes(self.nodes)
+        self.body_axes = frames.body_axes(self.nodes) @ self.level_axes  # rows are Cartesian
+        self.mount_deg, self.scan_limit_deg = _antenna_tables(self.nodes)
+        self.distance_m = np.empty((self.size, self.size))
+        self.serving: AntennaSets = np.zeros((self.size, self.size), np.uint8)  # of i toward j; none out of range
+        _survey(
+            self.points_m,
+            self.body_axes,
+            self.mount_deg,
+            self.scan_limit_deg,
+            float(radio.max_range_m),
+            self.distance_m,
+            self.serving,
+        )
+        self.channel = make_channel(radio, self.points_m, self.distance_m)
+
+    @cached_property
+    def in_range(self) -> Bools:
+        in_range = self.distance_m <= self.radio.max_range_m
+        np.fill_diagonal(in_range, False)
+        return in_range
+
+    @cached_property
+    def island(self) -> Ints:
+        """Each node's island, labelled by its least node."""
+        return parts(self.size, np.argwhere(np.triu(self.in_range)))
+
+    def pointing(self, ends: Ints, antennas: Ints, ahead_s: float = 0.0) -> Pointing:
+        offset_m = self.offset_m(ends, ahead_s)[..., None]
+        in_body_m = (self.body_axes[ends] @ offset_m)[..., 0]
+        body_azimuth_deg, body_elevation_deg = frames.bearing_deg(in_body_m)
+        has_bearing = np.hypot(in_body_m[..., 0], in_body_m[..., 1]) >= NEAREST_M
+        off_boresight_deg = frames.signed_turn_deg(body_azimuth_deg - self.mount_deg[ends, antennas]) * has_bearing
+        return Pointing(
+            *frames.bearing_deg((self.level_axes[ends] @ offset_m)[..., 0]),
+            body_azimuth_deg,
+            body_elevation_deg,
+            off_boresight_deg,
+            self.scan_limit_deg[ends, antennas] - np.abs(off_boresight_deg),
+        )
+
+    def offset_m(self, ends: Ints, ahead_s: float = 0.0) -> Floats:
+        """From each end to the other [links, 2, 3], once the nodes have flown straight for a while."""
+        points_m = self.points_m + ahead_s * self.velocity_mps if ahead_s else self.points_m
+        return points_m[ends[:, ::-1]] - points_m[ends]
+
+    @cached_property
+    def velocity_mps(self) -> Floats:
+        """Cartesian [nodes, 3]; zero where unknown."""
+        stated = [node.velocity for node in self.nodes]
+        level = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in stated])
+        return np.asarray((level.reshape(-1, 1, 3) @ self.level_axes)[:, 0])
+
+
+def _antenna_tables(nodes: Sequence[Node]) -> tuple[Floats, Floats]:
+    """Mounts and scan limits [nodes, antennas]. An antenna that a node lacks has a negative limit."""
+    tables = np.full((2, len(nodes), MOST_ANTENNAS), -1.0)
+    fitted = [(slice(None), DEFAULT_ANTENNAS), *((i, node.antennas) for i, node in enumerate(nodes) if node.antennas)]
+    for rows, antennas in fitted:
+        padding = [-1.0] * (MOST_ANTENNAS - len(antennas))
+        tables[0, rows] = [antenna.mount_deg for antenna in antennas] + padding
+        tables[1, rows] = [antenna.scan_limit_deg for antenna in antennas] + padding
+    return tables[0], tables[1]
+
+
+@kernel
+def _survey(
+    points_m: Floats,
+    body_axes: Floats,
+    mount_deg: Floats,
+    scan_limit_deg: Floats,
+    range_m: float,
+    distance_m: Floats,
+    serving: AntennaSets,
+) -> None:
+    for node in range(len(points_m)):
+        for peer in range(len(points_m)):
+            square = right = ahead = 0.0
+            for axis in range(3):
+                offset = points_m[peer, axis] - points_m[node, axis]
+                square += offset * offset
+                right += offset * body_axes[node, 0, axis]
+                ahead += offset * body_axes[node, 1, axis]
+            distance_m[node, peer] = math.sqrt(square)
+            if peer == node or distance_m[node, peer] > range_m:
+                continue
+            azimuth_deg = math.degrees(math.atan2(right, ahead))
+            has_bearing = right * right + ahead * ahead >= NEAREST_M**2
+            for antenna in range(MOST_ANTENNAS):
+                limit_deg = scan_limit_deg[node, antenna]
+                if limit_deg < 0:
+                    break
+                turn_deg = azimuth_deg - mount_deg[node, antenna]
+                turn_deg = abs(turn_deg - 360 * math.floor(turn_deg / 360 + 0.5))
+                if turn_deg <= limit_deg + _ROUNDING_DEG or not has_bearing:
+                    serving[node, peer] |= 1 << antenna
