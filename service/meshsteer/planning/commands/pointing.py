@@ -62,9 +62,10 @@ class Predictor:
         in_body_m = np.einsum("bij,bj->bi", body[ends[0]], offset_m)
         (azimuth, body_azimuth), (elevation, body_elevation) = bearing_deg(np.stack([offset_m, in_body_m]))
         mount_deg, limit_deg = np.array([self._sector_deg(beam) for beam in beams]).T
-        steer_deg = signed_turn_deg(body_azimuth - mount_deg)
+        overhead = np.hypot(in_body_m[:, 0], in_body_m[:, 1]) < 1  # Any antenna serves such a peer.
+        steer_deg = np.where(overhead, 0.0, signed_turn_deg(body_azimuth - mount_deg))
         angles = np.stack([azimuth, elevation, body_azimuth, body_elevation, steer_deg], -1).tolist()
-        inside = (np.abs(steer_deg) <= limit_deg).tolist()
+        inside = (np.abs(steer_deg) <= limit_deg + 1e-7).tolist()
         aims = [Pointing(*row) if held else None for row, held in zip(angles, inside, strict=True)]
         return aims, np.linalg.norm(offset_m, axis=-1)
 

@@ -1,0 +1,118 @@
+"""Schedules, judged by the simulated antennas that obey them."""
+
+from datetime import UTC, datetime
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from meshsteer.planning.commands import build_schedule
+from meshsteer.planning.options import Options
+from meshsteer.planning.planner import Planner
+from meshsteer.planning.problem import Previous, Problem
+from meshsteer.simulation.antennas import SimulatedAntennas
+from meshsteer.simulation.layouts import SHAPES, displaced, random_layout
+from tests.quick_plans import RADIO, greedy_plan, local
+
+NOW = datetime(2026, 5, 17, tzinfo=UTC)
+
+
+def walk(seed, method):
+    """Moves, turns, departures and returns, as (nodes, previous, plan, schedule)."""
+    rng = np.random.default_rng(seed)
+    fleet = random_layout(rng, int(rng.integers(2, 20)), SHAPES[seed % 3])
+    gateways = [node.id for node in fleet[: rng.integers(3)]]
+    previous = None
+    for _ in range(6):
+        fleet = [
+            node.model_copy(update={"heading_deg": (node.heading_deg + rng.normal(0, 20)) % 360})
+            for node in displaced(rng, fleet, rng.choice([0.01, 0.1, 0.3]))
+        ]
+        nodes = [node for node in fleet if rng.random() > 0.08]
+        plan = Planner(None).plan(Problem(RADIO, nodes, Options(method=method, effort="fast"), previous=previous)).plan
+        yield nodes, previous, plan, build_schedule(previous, plan, nodes, radio=RADIO, gateways=gateways, now=NOW)
+        previous = Previous(nodes, plan)
+
+
+@pytest.fixture(scope="module", params=["greedy", "search"])
+def walks(request):
+    return [list(walk(seed, request.param)) for seed in range(40)]
+
+
+def reached(links, roots):
+    graph = nx.Graph(list(links))
+    graph.add_nodes_from(roots)
+    return {node for root in roots for node in nx.node_connected_component(graph, root)}
+
+
+def keys(plan, *, weak):
+    return {link.key for link in plan.links if (link.a.tx_rate_mbps == 0) == weak}
+
+
+def test_antennas_form_exactly_the_planned_links(walks):
+    for updates in walks:
+        antennas = SimulatedAntennas(RADIO.max_range_m)
+        for nodes, _, plan, schedule in updates:
+            antennas.move(nodes)
+            antennas.obey(schedule)
+            assert antennas.links() == {link.key for link in plan.links}
+            assert antennas.slots == {node.id: node.slot for node in plan.nodes}
+            held = {(b.node, b.antenna, b.azimuth_deg) for beams in antennas.beams.values() for b in beams.values()}
+            assert held == {(end.node, end.antenna, end.azimuth_deg) for link in plan.links for end in (link.a, link.b)}
+
+
+def test_each_stage_names_exactly_those_it_cuts_off(walks):
+    outages = 0
+    for updates in walks:
+        antennas = SimulatedAntennas(RADIO.max_range_m)
+        for nodes, previous, plan, schedule in updates:
+            before = previous.plan if previous else greedy_plan([])
+            served = reached(keys(before, weak=False), schedule.roots) & {node.id for node in nodes}
+            weak = keys(plan, weak=True) | (keys(before, weak=True) - keys(plan, weak=False))
+            antennas.move(nodes)
+            for stage, lasted in zip(schedule.stages, antennas.obey(schedule), strict=True):
+                assert set(stage.cut_off) == served - reached(lasted - weak, schedule.roots)
+                outages += bool(stage.cut_off)
+    assert outages > 10
+
+
+def test_every_link_is_made_before_any_is_released(walks):
+    for _, previous, plan, schedule in (update for updates in walks for update in updates):
+        old, new = ({link.key for link in p.links} if p else set() for p in (previous and previous.plan, plan))
+        beams = [beam for stage in schedule.stages for beam in stage.beams]
+        for action, expected in (("establish", new - old), ("release", old - new)):
+            present = {node.id for node in plan.nodes}
+            ends = {(node, peer) for key in expected for node, peer in (key, key[::-1]) if node in present}
+            assert {(beam.node, beam.peer) for beam in beams if beam.action == action} == ends
+        kinds = [{beam.action == "release" for beam in stage.beams} for stage in schedule.stages]
+        assert all(True not in kind for kind in kinds[:-1])
+        assert kinds[-1] != {True, False}
+
+
+def test_nodes_parts_add_up_to_the_schedule(walks):
+    for nodes, _, _, schedule in walks[0] + walks[1]:
+        parts = [(node.id, stage) for node in nodes for stage in schedule.for_node(node.id).stages]
+        assert all(beam.node == node for node, stage in parts for beam in stage.beams)
+        for whole in schedule.stages:
+            same = [stage for _, stage in parts if (stage.index, stage.expires) == (whole.index, whole.expires)]
+            for field in ("beams", "slots", "cut_off"):
+                found = [entry for stage in same for entry in getattr(stage, field)]
+                assert sorted(found, key=repr) == sorted(getattr(whole, field), key=repr)
+
+
+def test_a_node_that_missed_a_schedule_catches_up(walks):
+    for updates in walks:
+        antennas = SimulatedAntennas(RADIO.max_range_m)
+        for nodes, _, plan, schedule in updates[::2]:
+            antennas.move(nodes)
+            antennas.obey(schedule)
+            antennas.slots.update((node.id, node.slot) for node in plan.nodes)
+            assert antennas.links() == {link.key for link in plan.links}
+
+
+@pytest.mark.parametrize("points", [{}, {"a": (0, 0)}, {"a": (0, 0), "b": (0, 0)}, {"a": (0, 0), "b": (9000, 0)}])
+def test_degenerate_layouts_get_one_stage(points):
+    nodes = local(**points)
+    plan = greedy_plan(nodes)
+    (stage,) = build_schedule(None, plan, nodes, radio=RADIO, gateways=["absent"], now=NOW).stages
+    assert (sorted(stage.slots, key=repr), len(stage.beams), stage.cut_off) == (plan.nodes, 2 * len(plan.links), [])

@@ -1,0 +1,30 @@
+"""Cheap, real plans for tests of what comes after the planner."""
+
+from meshsteer.planning.constraints import NodeSlot
+from meshsteer.planning.options import Options
+from meshsteer.planning.planner import Planner
+from meshsteer.planning.problem import Problem, Running, RunningLink
+from meshsteer.radio.nodes import Node
+from meshsteer.radio.settings import Radio
+
+RADIO = Radio(max_range_m=2000)
+NARROW_RADIO = Radio(max_range_m=2000, beamwidth_deg=5, sidelobe_attenuation_db=60)
+
+
+def local(**points_m):
+    return [Node(id=name, x_m=x, y_m=y) for name, (x, y) in points_m.items()]
+
+
+def greedy_plan(nodes, radio=RADIO):
+    return Planner(None).plan(Problem(radio, nodes, Options(method="greedy"))).plan
+
+
+def dictated_plan(nodes, links, slot_one):
+    """For one-letter ids: `links` as "ab bc", and the nodes of slot 1 as "b"."""
+    running = Running(
+        nodes=[NodeSlot(id=node.id, slot=int(node.id in slot_one)) for node in nodes],
+        links=[RunningLink(a=a, b=b) for a, b in links.split()],
+    )
+    plan = Planner(None).plan(Problem(NARROW_RADIO, nodes, Options(method="greedy"), adopt=running)).plan
+    assert {link.key for link in plan.links} == {tuple(sorted(link)) for link in links.split()}
+    return plan
