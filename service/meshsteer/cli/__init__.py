@@ -2,6 +2,8 @@
 
 import typer
 
+from meshsteer.cli.plan import plan
+
 app = typer.Typer(
     help="Topology controller for moving networks with directional antennas.",
     no_args_is_help=True,
@@ -13,3 +15,6 @@ app = typer.Typer(
 @app.callback()
 def main() -> None:
     pass
+
+
+app.command()(plan)

@@ -41,3 +41,9 @@ def link_properties(plan: Plan) -> list[tuple[Link, Json]]:
         )
         for link in plan.links
     ]
+
+
+def summary(plan: Plan) -> str:
+    counts = {"node": len(plan.nodes), "link": len(plan.links), "island": len(plan.islands)}
+    sizes = ", ".join(f"{count} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items())
+    return f"{sizes}; {plan.estimated_capacity_mbps:.1f} Mbit/s estimated capacity; {plan.mode} plan by {plan.method}"

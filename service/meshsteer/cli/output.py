@@ -1,0 +1,34 @@
+"""What commands print. Results go to standard output, and everything else to standard error."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+
+
+def printable(text: str) -> str:
+    """Escapes what a terminal would obey or hide."""
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def note(text: str) -> None:
+    typer.echo(printable(text), err=True)
+
+
+def note_ignored(columns: Sequence[str]) -> None:
+    if columns:
+        note(f"Ignored columns: {', '.join(columns)}")
+
+
+@contextmanager
+def refusals(*others: type[Exception]) -> Iterator[None]:
+    """Ends the command with one line and status 1 on bad input."""
+    from meshsteer.files.rows import describe
+
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (ValueError, OSError, *others) as error:
+        note(f"Error: {describe(error)}")
+        raise typer.Exit(1) from None

@@ -1,0 +1,76 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from meshsteer.cli import app
+from meshsteer.planning.plan import Plan
+
+
+@pytest.fixture
+def samples(pytestconfig):
+    return pytestconfig.rootpath / "samples"
+
+
+@pytest.fixture
+def pair(tmp_path):
+    (tmp_path / "pair.csv").write_text("id,x,y,note\n[red]a:smile:,0,0,\nb\x9b31m,1000,0,\n", encoding="utf-8")
+    return tmp_path / "pair.csv"
+
+
+def plan(*arguments):
+    return CliRunner().invoke(app, ["plan", "--method", "greedy", *map(str, arguments)])
+
+
+def test_the_table_gives_each_beam_and_keeps_names_as_text(pair):
+    result = plan(pair, "--range-m", 2000)
+    rows = [line.split() for line in result.stdout.splitlines()[2:4]]
+    assert [row[:1] + row[2:] for row in rows] == [
+        ["[red]a:smile:", "1", r"b\x9b31m", "90.0", "0.0", "1000", "26.8"],
+        [r"b\x9b31m", "3", "[red]a:smile:", "270.0", "0.0", "1000", "26.8"],
+    ]
+    assert "2 nodes, 1 link, 1 island" in result.stdout
+    assert (result.exit_code, result.stderr) == (0, "Ignored columns: note\n")
+
+
+def test_flags_override_the_file(samples):
+    plans = [plan(samples / "site.json", "--format", "json", *flags).stdout for flags in ([], ["--range-m", 100])]
+    assert [len(Plan.model_validate_json(text).islands) for text in plans] == [1, 6]
+
+
+@pytest.mark.parametrize(("form", "kind"), [("netjson", "NetworkGraph"), ("geojson", "FeatureCollection")])
+def test_exports_go_to_standard_output(samples, form, kind):
+    assert json.loads(plan(samples / "swarm.csv", "--range-m", 2000, "--format", form).stdout)["type"] == kind
+
+
+def test_a_picture_is_saved(samples, tmp_path):
+    assert plan(samples / "site.json", "--picture", tmp_path / "plan.png").exit_code == 0
+    assert (tmp_path / "plan.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "pass --range-m"),
+        (["--range-m", "nan"], "max_range_m: Input should be a finite number"),
+        (["--range-m", 9, "--seed", -1], "seed: Input should be greater than or equal to 0"),
+        (["--range-m", 9, "--picture", "plan.txt"], "--picture must end in"),
+        (["--range-m", 9, "--format", "geojson"], "needs WGS84"),
+    ],
+)
+def test_a_mistake_gets_one_line(pair, flags, cause):
+    result = plan(pair, *flags)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert cause in result.stderr.splitlines()[-1]
+
+
+def test_a_misspelt_gateway_is_named(samples, tmp_path):
+    (tmp_path / "site.json").write_text((samples / "site.json").read_text().replace('["base"]', '["base", "Camp"]'))
+    assert "the file lacks: 'Camp'" in plan(tmp_path / "site.json").stderr
+
+
+def test_the_command_line_starts_without_heavy_libraries():
+    code = "import sys, meshsteer.cli; print(*{'numpy', 'fastapi', 'grpc', 'httpx', 'torch'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
