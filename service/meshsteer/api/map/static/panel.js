@@ -1,0 +1,154 @@
+// The figures and the side panel. Ids are users' text, so nothing here is built from markup.
+
+const MOST_NAMED = 6;
+const MOST_CHANGES = 14;
+const ACTIONS = { establish: "establish", reaim: "re-aim", handover: "hand over", release: "release", slot: "slot" };
+
+export const byId = (id) => document.getElementById(id);
+
+function make(tagAndClass, ...children) {
+  const [tag, ...classes] = tagAndClass.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  element.append(...children);
+  return element;
+}
+
+const fixed = (value, digits, unit = "") =>
+  value == null ? "" : `${Number(value.toFixed(digits)).toFixed(digits)}${unit}`;
+const rate = (mbps) => fixed(mbps, mbps >= 100 ? 0 : mbps >= 1 ? 1 : 3);
+const clock = (time, digits = 0) => new Date(time).toISOString().slice(11, digits ? 20 + digits : 19);
+const pairs = (list) => list.map(({ a, b }) => `${a} ↔ ${b}`);
+
+function table(titles, rows) {
+  return make("table", make("thead", make("tr", ...titles.map((title) => make("th", title)))), make("tbody", ...rows));
+}
+
+const row = (...cells) => make("tr", ...cells.map((cell) => make("td", cell)));
+
+function wideRow(kind, text) {
+  return make(`tr.${kind}`, Object.assign(make("td", text), { colSpan: 6 }));
+}
+
+/** Replaces a list's options only if they differ, which would close it under the viewer's pointer. */
+export function setOptions(list, values) {
+  if ([...list.options].map((option) => option.value).join("\n") === values.join("\n")) return;
+  list.replaceChildren(...values.map((value) => new Option(value, value)));
+}
+
+export function showPanels(scene, selected) {
+  const plan = scene?.plan;
+  byId("figures").replaceChildren(...(plan ? figures(plan) : []));
+  byId("health").replaceChildren(...(plan?.nodes.length ? health(plan) : []));
+  byId("changes").replaceChildren(...(plan ? changes(scene.changes) : []));
+  byId("node").replaceChildren(...(selected ? details(plan, selected) : []));
+  byId("node").hidden = !selected;
+  byId("top-rate").textContent = `${rate(scene?.topRateMbps ?? 0)} Mbit/s`;
+  setOptions(byId("node-ids"), [...(scene?.nodes.keys() ?? [])]);
+}
+
+function figures(plan) {
+  const reported = plan.link_states.filter((state) => state.planned);
+  return [
+    ["Capacity", rate(plan.estimated_capacity_mbps), "Mbit/s, estimated"],
+    ["Nodes", plan.nodes.length, ""],
+    ["Links", plan.links.length, reported.length ? `${reported.filter((state) => state.up).length} up` : ""],
+    ["Islands", plan.islands.length, ""],
+    [`Revision ${plan.revision}`, ACTIONS[plan.mode] ?? plan.mode, `by ${plan.method}`],
+  ].map(([name, value, aside]) => make("div", make("dt", name), make("dd", value, " ", make("small", aside))));
+}
+
+function health(plan) {
+  const { risks } = plan;
+  const lines = [
+    ["bad", "Fallback", plan.fallback_reason ? [plan.fallback_reason] : []],
+    [
+      "bad",
+      "Islands",
+      plan.islands.length > 1 ? plan.islands.map((island) => `${island.length} with ${island[0]}`) : [],
+    ],
+    ["bad", "Split by", [...new Set(plan.splits.flatMap((split) => split.causes))]],
+    ["bad", "Lost", plan.lost],
+    ["bad", "Stale", plan.stale],
+    ["bad", "Down", pairs(plan.link_states.filter((state) => state.retry_at))],
+    ["bad", "Weak", pairs(risks.weak_links)],
+    ["bad", "Dropped", plan.dropped.map((link) => `${link.a} ↔ ${link.b} (${link.reason.replaceAll("_", " ")})`)],
+    ["muted", "Shared antennas", risks.shared_antennas.map(({ node, antenna }) => `${node} #${antenna}`)],
+    ["muted", "Bridges", pairs(risks.bridges)],
+    ["muted", "Cut nodes", risks.cut_nodes],
+  ]
+    .filter(([, , names]) => names.length)
+    .map(([kind, title, names]) => {
+      const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+      return make("li", make(`span.${kind}`, `${title}: `), names.slice(0, MOST_NAMED).join(", "), more);
+    });
+  return [
+    make("h2", "Health"),
+    make("ul", ...(lines.length ? lines : [make("li.good", "No single point of failure")])),
+  ];
+}
+
+function changes(recent) {
+  const lines = recent
+    .slice(0, MOST_CHANGES)
+    .map(({ time, action, text }) =>
+      make("li", make("span.muted", clock(time)), make(`span.${action}`, ACTIONS[action]), make("span", text)),
+    );
+  return [make("h2", "Recent changes, UTC"), lines.length ? make("ul", ...lines) : make("p.muted", "None yet")];
+}
+
+function details(plan, node) {
+  const { position: at } = node;
+  const facts = [
+    `slot ${node.slot}`,
+    node.gateway && "gateway",
+    node.stale && "stale",
+    `heading ${fixed(at.heading_deg ?? 0, 0, "°")}`,
+    at.velocity && fixed(Math.hypot(at.velocity.east_mps, at.velocity.north_mps), 0, " m/s"),
+  ];
+  const place =
+    at.lat_deg == null
+      ? `${fixed(at.x_m, 0)} m east, ${fixed(at.y_m, 0)} m north`
+      : `${fixed(at.lat_deg, 5, "°")}, ${fixed(at.lon_deg, 5, "°")}`;
+  const links = plan.links.flatMap(({ a, b, distance_m }) => {
+    const [own, peer] = a.node === node.id ? [a, b] : [b, a];
+    if (own.node !== node.id) return [];
+    return row(
+      own.antenna,
+      peer.node,
+      fixed(distance_m, 0, " m"),
+      fixed(own.tx_sinr_db, 1, " dB"),
+      rate(own.tx_rate_mbps),
+    );
+  });
+  return [
+    make("h3", make(`i.arrow.slot-${node.slot}`), node.id),
+    make("p.muted", facts.filter(Boolean).join(" · ")),
+    make("p.muted", `${place}, ${fixed(at.alt_m ?? at.z_m ?? 0, 0)} m up`),
+    make("h2", "Commands"),
+    table(
+      ["Action", "Peer", "Antenna", "Azimuth", "Elev.", "Steer"],
+      plan.schedule.stages.flatMap((stage) => commands(stage, node.id)),
+    ),
+    make("h2", "Links"),
+    table(["Antenna", "Peer", "Length", "SINR", "Mbit/s"], links),
+  ];
+}
+
+function commands(stage, id) {
+  const rows = [
+    ...stage.slots.filter((change) => change.id === id).map(({ slot }) => wideRow("new", `take slot ${slot}`)),
+    ...stage.beams
+      .filter((beam) => beam.node === id)
+      .map((beam) =>
+        row(
+          make(`span.${beam.action}`, ACTIONS[beam.action]),
+          beam.peer,
+          beam.action === "handover" ? `${beam.from_antenna} → ${beam.antenna}` : beam.antenna,
+          ...[beam.azimuth_deg, beam.elevation_deg, beam.off_boresight_deg].map((angle) => fixed(angle, 1, "°")),
+        ),
+      ),
+    ...(stage.cut_off.includes(id) ? [wideRow("bad", "cut off during this stage")] : []),
+  ];
+  return rows.length ? [wideRow("stage", `Stage ${stage.index} at ${clock(stage.takes_effect, 1)}`), ...rows] : [];
+}
