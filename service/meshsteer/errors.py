@@ -2,7 +2,12 @@
 
 from typing import ClassVar
 
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
 from meshsteer.fields import Message
+
+_FAULTS_SHOWN, _FAULTS_READ = 3, 10_000
 
 
 class ServiceError(Exception):
@@ -70,3 +75,18 @@ class Refusal(Message):
 
 class StartError(Exception):
     """The service cannot start as it is set up. The message says why."""
+
+
+def describe(error: ValidationError) -> str:
+    """Names the fields, but not their values, which may be secret or not encodable."""
+    count = error.error_count()
+    if count > _FAULTS_READ:
+        return f"{count} fields are missing, unknown or wrong"
+    faults = error.errors(include_url=False, include_input=False, include_context=False)[:_FAULTS_SHOWN]
+    return "; ".join(map(_fault, faults)) + (f"; and {count - len(faults)} more" if count > len(faults) else "")
+
+
+def _fault(fault: ErrorDetails) -> str:
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:64]}" for step in fault["loc"])[1:]
+    cause = "unknown field" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+    return f"{field}: {cause}" if field else cause

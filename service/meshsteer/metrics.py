@@ -8,8 +8,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from meshsteer.planning.options import Method
-from meshsteer.planning.plan import Churn, Mode
+from meshsteer.planning.plan import Chooser, Churn, Mode
 from meshsteer.planning.problem import Outcome
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
@@ -70,7 +69,7 @@ class Metrics:
         self.conflicts = Counter("commit_conflicts", "Plans made again because another replica wrote first.", **own)
         # A series must start at 0 for `rate` to see its first step.
         for mode in get_args(Mode):
-            for method in get_args(Method):
+            for method in get_args(Chooser):
                 self.plans.labels(mode, method)
         for kind in Churn.model_fields:
             self.churn.labels(kind)
@@ -84,6 +83,11 @@ class Metrics:
             self.stage_seconds.labels(stage).observe(seconds)
         for kind, count in outcome.corrections.items():
             self.corrections.labels(kind).inc(count)
+
+    def observe_revision(self, churn: Churn, requests: int) -> None:
+        self.merged_requests.observe(requests)
+        for kind, count in churn:
+            self.churn.labels(kind).inc(count)
 
     def page(self, networks: Iterable["NetworkFigures"]) -> bytes:
         """The text that Prometheus scrapes."""

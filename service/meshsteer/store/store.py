@@ -27,6 +27,8 @@ class Head(NamedTuple):
 
 class Record(NamedTuple):
     etag: str
+    due_s: float | None
+    summary: bytes
     state: bytes
     plan: bytes
 
@@ -85,10 +87,10 @@ class Store:
 
     def load(self, network: str) -> Record | None:
         current = (plans.c.network == networks.c.id) & (plans.c.revision == networks.c.revision)
-        query = select(networks.c.etag, networks.c.state, plans.c.plan).join(plans, current).where(_IS_NETWORK)
+        query = select(networks, plans.c.plan).join(plans, current).where(_IS_NETWORK)
         with _transaction(self.reader) as connection:
             row = connection.execute(query, {"name": network}).first()
-        return Record(row.etag, row.state, zlib.decompress(row.plan)) if row else None
+        return Record(row.etag, row.due_s, row.summary, row.state, zlib.decompress(row.plan)) if row else None
 
     def plan(self, network: str, revision: int) -> bytes | None:
         with _transaction(self.reader) as connection:

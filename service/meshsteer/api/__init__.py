@@ -1,0 +1,1 @@
+"""REST and gRPC, as thin adapters on one table of operations."""

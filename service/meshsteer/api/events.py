@@ -1,0 +1,71 @@
+"""A watch as server-sent events."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from meshsteer.api.bodies import read_fields
+from meshsteer.api.calls import Gate
+from meshsteer.api.guard import refusal_json
+from meshsteer.api.operations import WATCH
+from meshsteer.control.answers import WatchEvent
+from meshsteer.control.documents import as_json
+from meshsteer.control.watches import Notice
+from meshsteer.errors import ServiceError
+
+_HEADERS = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
+
+
+class WatchResponse(Response):
+    """A refusal is a status code until the stream has begun, and an `error` event after that."""
+
+    def __init__(self, gate: Gate, request: Request) -> None:
+        super().__init__()
+        self._gate, self._request = gate, request
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        gate, headers, begun, ending = self._gate, self._request.headers, False, b""
+        try:
+            with gate.call(WATCH, headers.get("authorization")) as call, gate.controller.stream():
+                fields = await read_fields(self._request, WATCH, gate)
+                if last_event := headers.get("last-event-id"):
+                    fields["after_revision"], _, fields["after_plan_id"] = last_event.partition("-")
+                notices = await call.run(fields)
+                await send({"type": "http.response.start", "status": 200, "headers": list(_HEADERS)})
+                begun = True
+                await _until_disconnect(asyncio.create_task(_send_events(notices, send)), receive)
+        except ServiceError as error:
+            if not begun:
+                raise
+            ending = b"event: error\ndata: %b\n\n" % refusal_json(error)
+        await send({"type": "http.response.body", "body": ending})
+
+
+async def _send_events(notices: AsyncIterator[Notice | None], send: Send) -> None:
+    async for notice in notices:
+        await send(
+            {"type": "http.response.body", "body": notice.encode(_event) if notice else b":\n\n", "more_body": True}
+        )
+
+
+def _event(event: WatchEvent) -> bytes:
+    plan = event.plan or event.node_plan
+    assert plan
+    return b"id: %d-%b\ndata: %b\n\n" % (plan.revision, plan.plan_id.encode(), as_json(event))
+
+
+async def _until_disconnect(sending: asyncio.Task[None], receive: Receive) -> None:
+    async def listen() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    listening = asyncio.create_task(listen())
+    try:
+        for task in (await asyncio.wait([sending, listening], return_when=asyncio.FIRST_COMPLETED))[0]:
+            task.result()
+    finally:
+        sending.cancel()
+        listening.cancel()

@@ -1,0 +1,1 @@
+"""Stored networks: what reports and operators change, and when they are planned. The entry point is `Controller`."""

@@ -1,0 +1,103 @@
+"""What each request does to a draft. One that raises leaves a draft that is thrown away."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from meshsteer.control.clock import receive, restart_timers
+from meshsteer.control.config import NetworkSettings
+from meshsteer.control.fixes import filled_in, make_room, remove_node, take_fixes
+from meshsteer.control.links import take_link_reports
+from meshsteer.control.reports import LinkReport, NodeReport, Rejection
+from meshsteer.control.requests import AdoptRequest, ConstraintEntries, EditConstraintsRequest, WhatIfRequest
+from meshsteer.control.state import Draft, Track
+from meshsteer.control.timers import without_expired
+from meshsteer.errors import InvalidError, TooLargeError
+from meshsteer.planning.constraints import Constraints, NodeSlot, Pair
+from meshsteer.planning.contradictions import check_constraints
+from meshsteer.planning.problem import Running
+from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
+
+
+def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
+    state = draft.state
+    new_clock, state.settings = settings.clock != state.settings.clock, settings
+    if new_clock:
+        state.report_clock_s, state.leaps = None, 0
+        restart_timers(state, state.now_s(wall_s))
+
+
+def report(draft: Draft, nodes: Sequence[NodeReport], links: Sequence[LinkReport], wall_s: float) -> list[Rejection]:
+    times = [node.time for node in nodes] + [link.time for link in links]
+    receipt = receive(draft.state, [time.timestamp() for time in times if time], wall_s)
+    return take_fixes(draft, nodes, receipt) + take_link_reports(draft, links, receipt)
+
+
+def constrain(draft: Draft, constraints: Constraints, wall_s: float) -> None:
+    nodes = [track.node for track in draft.state.tracks.values()]
+    draft.state.constraints = checked(constraints, nodes, draft.state.now_s(wall_s), draft.max_nodes)
+
+
+def checked(constraints: Constraints, nodes: Sequence[Node], now_s: float, max_nodes: int) -> Constraints:
+    """The constraints that are in force now, unless they are too many or contradict each other."""
+    for name in ConstraintEntries.model_fields:
+        if len(getattr(constraints, name)) > MOST_ANTENNAS * max_nodes:
+            raise TooLargeError(f"{name}: at most {MOST_ANTENNAS * max_nodes} entries")
+    constraints = without_expired(constraints, now_s)
+    try:
+        check_constraints(constraints, nodes)
+    except ValueError as contradiction:
+        raise InvalidError(f"constraints: {contradiction}") from None
+    return constraints
+
+
+def edit_constraints(draft: Draft, edit: EditConstraintsRequest, wall_s: float) -> None:
+    update = edit.model_dump(include={"traffic", "frozen"}, exclude_none=True)
+    for name in ConstraintEntries.model_fields:
+        entries = {_subject(entry): entry for entry in getattr(draft.state.constraints, name)}
+        for entry in getattr(edit.remove, name):
+            entries.pop(_subject(entry), None)
+        update[name] = list((entries | {_subject(entry): entry for entry in getattr(edit.add, name)}).values())
+    constrain(draft, draft.state.constraints.model_copy(update=update), wall_s)
+
+
+def _subject(entry: Any) -> Hashable:
+    """What a constraint is about."""
+    return entry.key if isinstance(entry, Pair) else entry.id if isinstance(entry, NodeSlot) else entry
+
+
+def force_full(draft: Draft) -> None:
+    if draft.state.constraints.frozen:
+        raise InvalidError("the network is frozen, so it cannot be planned afresh")
+    draft.force_full = True
+
+
+def adopt(draft: Draft, request: AdoptRequest, wall_s: float) -> list[Rejection]:
+    rejected = report(draft, request.positions, [], wall_s)
+    antennas = {track.node.id: len(track.node.antennas or DEFAULT_ANTENNAS) for track in draft.state.present()}
+    slotted = {node.id for node in request.nodes}
+    if unplaced := slotted - antennas.keys():
+        raise InvalidError(f"nodes: {min(unplaced)!r} has no believed position")
+    if unslotted := antennas.keys() - slotted:
+        raise InvalidError(f"nodes: {min(unslotted)!r} needs a slot")
+    for link in request.links:
+        for node, antenna in (link.a, link.a_antenna), (link.b, link.b_antenna):
+            if (antenna or 0) >= antennas[node]:
+                raise InvalidError(f"links: {node!r} has no antenna {antenna}")
+    draft.adopt = Running(nodes=request.nodes, links=request.links)
+    return rejected
+
+
+def suppose(draft: Draft, request: WhatIfRequest, wall_s: float) -> None:
+    state, now_s = draft.state, draft.state.now_s(wall_s)
+    state.settings = state.settings.model_copy(
+        update={"radio": request.radio or state.settings.radio, "options": request.options or state.settings.options}
+    )
+    for node in dict.fromkeys(request.without):
+        remove_node(draft, node)
+    make_room(draft, request.nodes)
+    for moved in request.nodes:
+        state.tracks[moved.id] = Track(node=filled_in(moved, state.tracks.get(moved.id)), fix_s=now_s, heard_s=now_s)
+    constrain(draft, request.constraints or state.constraints, wall_s)
+    draft.also_failed = request.failed
+    if request.full:
+        force_full(draft)

@@ -1,0 +1,131 @@
+"""From a draft or a request to a plan with its commands. All of this blocks, and runs on a worker."""
+
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+
+from meshsteer.control.answers import NetworkPlan, ScheduledPlan
+from meshsteer.control.changes import checked
+from meshsteer.control.links import follow_plan, link_keys, link_states
+from meshsteer.control.reports import as_time
+from meshsteer.control.requests import PlanRequest
+from meshsteer.control.state import Draft, NetworkState
+from meshsteer.metrics import Metrics
+from meshsteer.planning.commands import Schedule, Timing, build_schedule
+from meshsteer.planning.constraints import Constraints
+from meshsteer.planning.plan import Plan
+from meshsteer.planning.planner import Planner
+from meshsteer.planning.problem import Previous, Problem
+from meshsteer.radio.nodes import Node
+
+LONGEST_HORIZON_S = 60.0
+
+
+def owes_plan(draft: Draft, before: NetworkState) -> bool:
+    """Whether the draft differs in anything that a plan shows or depends on."""
+    state, plan = draft.state, draft.plan
+    if plan is None or draft.moved or draft.force_full or draft.adopt:
+        return True
+    return (
+        (state.settings, state.constraints) != (before.settings, before.constraints)
+        or [track.node for track in state.present()] != plan.positions
+        or (state.with_status("stale"), state.with_status("lost")) != (plan.stale, plan.lost)
+        or link_states(state, link_keys(plan)) != plan.link_states
+    )
+
+
+@dataclass(frozen=True)
+class Drafter:
+    planner: Planner
+    metrics: Metrics
+
+    def plan_request(self, request: PlanRequest, max_nodes: int) -> ScheduledPlan:
+        now_s = request.time.timestamp() if request.time else time.time()
+        problem = Problem(
+            request.radio,
+            request.nodes,
+            request.options,
+            checked(request.constraints, request.nodes, now_s, max_nodes),
+            previous=_previous(request.previous.nodes, request.previous.plan, request.nodes)
+            if request.previous
+            else None,
+            # Nothing says what the previous plan was made under.
+            settings_changed=request.constraints != Constraints(),
+            horizon_s=request.horizon_s,
+        )
+        plan = self._plan(problem)
+        schedule = self._schedule(problem, plan, request.time, request.timing, {}) if request.time else None
+        return ScheduledPlan(**vars(plan), schedule=schedule)
+
+    def plan_draft(self, draft: Draft, before: NetworkState) -> tuple[Plan, Schedule, datetime]:
+        state, present = draft.state, draft.state.present()
+        nodes, failed, settings = [track.node for track in present], state.failed() + draft.also_failed, state.settings
+        intervals_s = [track.interval_s for track in present if track.interval_s and track.status == "live"]
+        usual_interval_s = min(median(intervals_s or [0.0]), LONGEST_HORIZON_S)
+        rules = settings.radio, settings.options, state.constraints, failed
+        problem = Problem(
+            settings.radio,
+            nodes,
+            settings.options,
+            state.constraints,
+            failed,
+            previous=_previous(draft.plan.positions, draft.plan, nodes) if draft.plan else None,
+            settings_changed=rules
+            != (before.settings.radio, before.settings.options, before.constraints, before.failed()),
+            force_full=draft.force_full,
+            adopt=draft.adopt,
+            horizon_s=usual_interval_s if settings.horizon_s is None else settings.horizon_s,
+        )
+        plan = self._plan(problem)
+        now_s = state.now_s(time.time())
+        ages_s = {track.node.id: now_s - track.fix_s for track in present}
+        return plan, self._schedule(problem, plan, as_time(now_s), settings.timing, ages_s), as_time(now_s)
+
+    def revise(self, network: str, draft: Draft, before: NetworkState) -> NetworkPlan:
+        """The network's next revision."""
+        plan, schedule, now = self.plan_draft(draft, before)
+        state, planned = draft.state, link_keys(plan)
+        follow_plan(state, planned)
+        return NetworkPlan(
+            **vars(plan),
+            schedule=schedule,
+            network=network,
+            revision=draft.plan.revision + 1 if draft.plan else 0,
+            plan_id=secrets.token_hex(8),
+            previous_plan_id=draft.plan.plan_id if draft.plan else None,
+            time=now,
+            positions=[track.node for track in state.present()],
+            gateways=state.constraints.gateways,
+            stale=state.with_status("stale"),
+            lost=state.with_status("lost"),
+            link_states=link_states(state, planned),
+        )
+
+    def _plan(self, problem: Problem) -> Plan:
+        outcome = self.planner.plan(problem)
+        self.metrics.observe_plan(outcome)
+        return outcome.plan
+
+    def _schedule(
+        self, problem: Problem, plan: Plan, now: datetime, timing: Timing, fix_ages_s: Mapping[str, float]
+    ) -> Schedule:
+        with self.metrics.stage_seconds.labels("commands").time():
+            return build_schedule(
+                Previous(problem.nodes, plan) if problem.adopt else problem.previous,
+                plan,
+                problem.nodes,
+                radio=problem.radio,
+                gateways=problem.constraints.gateways,
+                now=now,
+                failed=problem.failed,
+                fix_ages_s=fix_ages_s,
+                timing=timing,
+            )
+
+
+def _previous(before: Sequence[Node], plan: Plan, nodes: Sequence[Node]) -> Previous | None:
+    """None if there is nothing to go on from. A network that was emptied may have changed its kind of position."""
+    return Previous(before, plan) if before and (not nodes or before[0].is_geodetic == nodes[0].is_geodetic) else None

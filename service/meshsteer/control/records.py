@@ -1,0 +1,171 @@
+"""The stored networks as the event loop sees them: decoded, cached, and read and written off the loop."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from meshsteer.control.answers import NetworkPlan, Summary
+from meshsteer.control.state import NetworkState
+from meshsteer.errors import NotFoundError, UnavailableError
+from meshsteer.metrics import Metrics
+from meshsteer.store.databases import CONNECTIONS
+from meshsteer.store.store import ConflictError, Head, Store, Write
+
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+# Bounds the wait for a database server that accepts connections but does not answer.
+SERVER_TIMEOUT_S = 8.0
+
+
+@dataclass(frozen=True)
+class Version:
+    """A network as one write left it."""
+
+    etag: str
+    due_s: float | None
+    state: NetworkState
+    plan: NetworkPlan
+    summary: Summary
+    superseded: asyncio.Event = field(default_factory=asyncio.Event)
+    encodings: dict[object, bytes] = field(default_factory=dict)
+    """Lets a plan be encoded once for all its watchers."""
+
+
+class Records:
+    def __init__(self, store: Store, metrics: Metrics) -> None:
+        self.store, self._metrics = store, metrics
+        self.working_since_s = time.time()
+        """Since the start, or the database's last failure."""
+        self.readable = True
+        self._writable = True
+        self._threads = ThreadPoolExecutor(CONNECTIONS, "store")
+        self._cache: dict[str, Version] = {}
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        metrics.store_up.set_function(lambda: self.readable and self._writable)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.store.close()
+
+    async def call(self, operation: Callable[[], Result]) -> Result:
+        try:
+            async with asyncio.timeout(SERVER_TIMEOUT_S if self.store.shared else None):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, operation)
+        except (UnavailableError, TimeoutError) as error:
+            self.working_since_s = time.time()
+            raise UnavailableError(str(error) or "the database does not answer") from error
+
+    async def head(self, network: str) -> Head | None:
+        """Ask the database, and forget what another replica has since replaced."""
+        async with self._lock(network):
+            head = await self.call(lambda: self.store.head(network))
+            self._forget_if_differs(network, self._cache.get(network), head)
+            return head
+
+    async def poll(self) -> dict[str, Head]:
+        """As `head`, for every network."""
+        cached = self._cache.copy() if self.store.shared else {}
+        try:
+            heads = await self.call(self.store.heads)
+        except UnavailableError as error:
+            if self.readable:
+                log.error("lost the database", extra={"cause": str(error)})
+            self.readable = False
+            raise
+        if not self.readable:
+            log.info("the database is back")
+        self.readable = True
+        self._metrics.networks.set(len(heads))
+        for network, version in cached.items():
+            self._forget_if_differs(network, version, heads.get(network))
+        return heads
+
+    async def cached(self, network: str) -> Version | None:
+        """May lag another replica's write until the next `head` or `poll`."""
+        if network not in self._cache:
+            async with self._lock(network):
+                if network not in self._cache and (version := await self.call(lambda: self._load(network))):
+                    self._cache[network] = version
+        return self._cache.get(network)
+
+    async def latest(self, network: str) -> Version:
+        """Includes every write that any replica has acknowledged."""
+        if self.store.shared:
+            await self.head(network)
+        if version := await self.cached(network):
+            return version
+        raise no_network(network)
+
+    async def past_plan(self, network: str, revision: int) -> NetworkPlan | None:
+        def read() -> NetworkPlan | None:
+            document = self.store.plan(network, revision)
+            return NetworkPlan.model_validate_json(document) if document else None
+
+        return await self.call(read)
+
+    async def summaries(self, limit: int, after: str = "", among: Collection[str] | None = None) -> list[Summary]:
+        return await self.call(
+            lambda: list(map(Summary.model_validate_json, self.store.summaries(limit, after, among)))
+        )
+
+    async def commit(self, write: Write, version: Version) -> None:
+        """Watchers learn of a version only after it is durable."""
+        async with self._lock(write.network):
+            try:
+                await self.call(lambda: self.store.commit(write))
+            except (ConflictError, UnavailableError) as error:
+                # A failed write may have landed all the same.
+                self._writable = isinstance(error, ConflictError)
+                self._forget(write.network)
+                raise
+            self._writable = True
+            self._forget(write.network)
+            self._cache[write.network] = version
+
+    async def delete(self, network: str) -> None:
+        async with self._lock(network):
+            try:
+                if not await self.call(lambda: self.store.delete(network)):
+                    raise no_network(network)
+            finally:
+                self._forget(network)
+
+    def forget_all(self) -> None:
+        """Wakes every watcher."""
+        for network in list(self._cache):
+            self._forget(network)
+
+    @asynccontextmanager
+    async def _lock(self, network: str) -> AsyncIterator[None]:
+        """Keeps a slow read from putting an old version over a new one."""
+        waiting_since_s = time.time()
+        async with self._locks.setdefault(network, asyncio.Lock()):
+            # Or each request in the line would sit out its own timeout in turn.
+            if not self.readable and self.working_since_s > waiting_since_s:
+                raise UnavailableError("the database does not answer")
+            yield
+
+    def _load(self, network: str) -> Version | None:
+        if (record := self.store.load(network)) is None:
+            return None
+        state, summary = NetworkState.model_validate_json(record.state), Summary.model_validate_json(record.summary)
+        return Version(record.etag, record.due_s, state, NetworkPlan.model_validate_json(record.plan), summary)
+
+    def _forget_if_differs(self, network: str, cached: Version | None, head: Head | None) -> None:
+        if cached and self._cache.get(network) is cached and (head is None or head.etag != cached.etag):
+            self._forget(network)
+
+    def _forget(self, network: str) -> None:
+        if version := self._cache.pop(network, None):
+            version.superseded.set()
+
+
+def no_network(network: str) -> NotFoundError:
+    return NotFoundError(f"there is no network {network!r}")

@@ -1,0 +1,105 @@
+"""All that is stored about a network beside its plans. Times are Unix seconds on the network's clock."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from pydantic import BaseModel
+
+from meshsteer.control.answers import NetworkPlan, Status
+from meshsteer.control.config import NetworkSettings
+from meshsteer.fields import Message
+from meshsteer.planning.constraints import Constraints, Pair
+from meshsteer.planning.problem import Running
+from meshsteer.radio.nodes import Node
+
+
+class Doubt(Message):
+    """The latest of a run of fixes that agree with each other, but not with the believed position."""
+
+    node: Node
+    stated_s: float | None = None
+    count: int
+
+
+class Track(Message):
+    """What is believed of one node."""
+
+    node: Node
+    status: Status = "live"
+    fix_s: float
+    """When it was there: as stated, or else when that was received."""
+    stated_s: float | None = None
+    """The time that the last believed fix stated."""
+    interval_s: float | None = None
+    """Between the last two fixes, if both stated a time."""
+    heard_s: float
+    linked_s: float = 0.0
+    """When one of its links was last reported up."""
+    doubt: Doubt | None = None
+
+
+class LinkHealth(Pair):
+    """What radios have said of one link."""
+
+    up: bool | None = None
+    time_s: float
+    """Of the last believed report."""
+    heard_s: float
+    failures: int = 0
+    retry_s: float = 0.0
+    waiting: bool = False
+    """For `retry_s` to come."""
+
+
+class NetworkState(BaseModel):
+    """Changed only through a fork: other threads may be reading the original."""
+
+    settings: NetworkSettings
+    constraints: Constraints = Constraints()
+    tracks: dict[str, Track] = {}
+    links: dict[str, LinkHealth] = {}
+    """By `link_name`."""
+    departed_s: dict[str, float] = {}
+    """The last stated times of removed nodes, oldest first, so that a retried report cannot bring one back."""
+    report_clock_s: float | None = None
+    leaps: int = 0
+    """Reports in a row that lie far ahead of `report_clock_s`."""
+
+    def fork(self) -> Self:
+        return self.model_copy(update={name: getattr(self, name).copy() for name in ("tracks", "links", "departed_s")})
+
+    def now_s(self, wall_s: float) -> float:
+        """The report clock stands at 0 until a report states a time."""
+        return wall_s if self.settings.clock == "wall" else self.report_clock_s or 0.0
+
+    def present(self) -> list[Track]:
+        """The nodes that belong in the plan, sorted by id."""
+        return [track for _, track in sorted(self.tracks.items()) if track.status != "lost"]
+
+    def with_status(self, status: Status) -> list[str]:
+        return sorted(node for node, track in self.tracks.items() if track.status == status)
+
+    def failed(self) -> list[Pair]:
+        return [Pair(a=link.a, b=link.b) for _, link in sorted(self.links.items()) if link.waiting]
+
+
+def link_name(key: tuple[str, str]) -> str:
+    """Unambiguous, since no id holds a control character."""
+    return "\t".join(key)
+
+
+@dataclass
+class Draft:
+    """A network's next state, while requests are applied to it."""
+
+    state: NetworkState
+    plan: NetworkPlan | None
+    """The plan in force, unless the network is being created."""
+    max_nodes: int
+    reported_wall_s: float | None = None
+    """When the latest report that it believed was received."""
+    moved: bool = False
+    """A position was believed, so a plan is owed even if nothing differs."""
+    force_full: bool = False
+    adopt: Running | None = None
+    also_failed: list[Pair] = field(default_factory=list)

@@ -1,0 +1,65 @@
+"""Watchers pull plans at their own pace, so a stalled one holds a single plan and delays nobody."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+
+from meshsteer.control.answers import NetworkPlan, WatchEvent
+from meshsteer.control.records import Records, Version
+from meshsteer.control.requests import WatchRequest
+from meshsteer.control.views import node_part
+from meshsteer.errors import NotFoundError
+
+HEARTBEAT_S = 10.0
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A watch's next event, not yet encoded."""
+
+    plan: NetworkPlan
+    snapshot: bool
+    node: str | None
+    encodings: dict[object, bytes] = field(default_factory=dict)
+
+    def encode(self, encoder: Callable[[WatchEvent], bytes]) -> bytes:
+        if self.node is not None:
+            return encoder(WatchEvent(snapshot=self.snapshot, node_plan=node_part(self.plan, self.node)))
+        if (key := (encoder, self.snapshot)) not in self.encodings:
+            self.encodings[key] = encoder(WatchEvent(snapshot=self.snapshot, plan=self.plan))
+        return self.encodings[key]
+
+
+async def follow(
+    records: Records, request: WatchRequest, version: Version, check_running: Callable[[], None]
+) -> AsyncIterator[Notice | None]:
+    """Yields None now and then while nothing happens.
+
+    Each plan names the one before it, so a gap, a restore and a recreated network all show as a broken chain.
+    """
+    revision, plan_id = request.after_revision, request.after_plan_id
+    while True:
+        check_running()
+        if version.plan.plan_id == plan_id:
+            try:
+                await asyncio.wait_for(version.superseded.wait(), HEARTBEAT_S)
+            except TimeoutError:
+                yield None
+        else:
+            notice = await _next(records, version, revision, plan_id, request.node)
+            revision, plan_id = notice.plan.revision, notice.plan.plan_id
+            yield notice
+        check_running()
+        if (current := await records.cached(request.network)) is None:
+            raise NotFoundError(f"network {request.network!r} was deleted")
+        version = current
+
+
+async def _next(records: Records, head: Version, revision: int | None, plan_id: str | None, node: str | None) -> Notice:
+    if plan_id and head.plan.previous_plan_id == plan_id:
+        return Notice(head.plan, False, node, head.encodings)
+    if plan_id and revision is not None and revision < head.plan.revision:
+        missed = await records.past_plan(head.plan.network, revision + 1)
+        if missed and missed.previous_plan_id == plan_id:
+            return Notice(missed, False, node)
+    return Notice(head.plan, True, node, head.encodings)

@@ -1,0 +1,1 @@
+"""gRPC stubs, written by `python proto/generate.py`."""
