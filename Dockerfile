@@ -9,7 +9,7 @@ COPY deploy/constraints.txt deploy/
 COPY models models
 COPY service service
 RUN python -m venv /opt/meshsteer \
-    && /opt/meshsteer/bin/pip install --constraint deploy/constraints.txt ".[postgres]"
+    && /opt/meshsteer/bin/pip install --constraint deploy/constraints.txt .
 
 # The two runtimes own the same files, so one must go before the other comes.
 FROM build AS build-gpu

@@ -93,8 +93,8 @@ def test_a_bad_table_is_refused_with_its_cause(read, content, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('[{"id": "a", "x_m": NaN, "y_m": 0}]', "nodes.0.x_m: Input should be a finite number"),
-        ('[{"id": "a", "x_m": 0, "y_m": 0, "heading": 9}]', "nodes.0.heading: Extra inputs"),
+        ('[{"id": "a", "x_m": NaN, "y_m": 0}]', r"nodes\[0\].x_m: Input should be a finite number"),
+        ('[{"id": "a", "x_m": 0, "y_m": 0, "heading": 9}]', r"nodes\[0\].heading: unknown field"),
         ("[1,]", "not JSON: trailing comma at line 1"),
         pytest.param("[" * 100_000, "not JSON: recursion limit", id="deep"),
     ],

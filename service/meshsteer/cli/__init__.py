@@ -2,7 +2,7 @@
 
 import typer
 
-from meshsteer.cli.plan import plan
+from meshsteer.cli import plan, replay, serve, simulate
 
 app = typer.Typer(
     help="Topology controller for moving networks with directional antennas.",
@@ -10,11 +10,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def main() -> None:
-    pass
-
-
-app.command()(plan)
+for command in (serve.serve, plan.plan, replay.replay, simulate.simulate):
+    app.command()(command)

@@ -1,8 +1,18 @@
 """Options that several commands share. The choices are spelt out here so that `--help` imports no models."""
 
+import math
+from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
+
+
+def finite(value: float) -> float:
+    """NaN passes `min` and `max`."""
+    if not math.isfinite(value):
+        raise BadParameter("must be a finite number")
+    return value
+
 
 RangeM = Annotated[float, Option("--range-m", help="The radio's greatest range, in metres.")]
 BeamwidthDeg = Annotated[float | None, Option(help="Width of a beam.", show_default="60")]
@@ -19,6 +29,19 @@ Decimal = Annotated[
 Dates = Annotated[
     Literal["day-first", "month-first"] | None, Option(help="The order, if the file leaves it in doubt (01/02/2026).")
 ]
+
+DEFAULT_URL = "http://127.0.0.1:8080"
+Url = Annotated[str, Option(envvar="MESHSTEER_URL", help="The service.")]
+Token = Annotated[
+    str | None, Option(envvar="MESHSTEER_TOKEN", help="An admin token. Other users of a machine can see flags.")
+]
+TokenFile = Annotated[
+    Path | None, Option(envvar="MESHSTEER_TOKEN_FILE", help="A file whose first token to use.", dir_okay=False)
+]
+Network = Annotated[str, Option(help="The network to create.")]
+Replace = Annotated[bool, Option("--replace", help="If that network exists, delete it and its history first.")]
+Speed = Annotated[float, Option(min=0, callback=finite, help="Times real time; 0 is as fast as the service answers.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print the totals only, without a line for each plan.")]
 
 
 def given(**values: object) -> dict[str, object]:

@@ -23,12 +23,12 @@ def note_ignored(columns: Sequence[str]) -> None:
 @contextmanager
 def refusals(*others: type[Exception]) -> Iterator[None]:
     """Ends the command with one line and status 1 on bad input."""
-    from meshsteer.files.rows import describe
+    from meshsteer.files.rows import reason
 
     try:
         yield
     except BrokenPipeError:
         raise
     except (ValueError, OSError, *others) as error:
-        note(f"Error: {describe(error)}")
+        note(f"Error: {reason(error)}")
         raise typer.Exit(1) from None

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
+from meshsteer.errors import describe
 from meshsteer.files.cells import UNKNOWN, DecimalMark, find_decimal_mark, is_seconds, parse_number
 from meshsteer.files.table import Row, Table
 from meshsteer.radio.nodes import Node
@@ -31,6 +32,8 @@ def to_node(row: Row, mark: DecimalMark | None) -> Node:
     with blame(f"line {row.line}"):
         if "id" not in values:
             raise ValueError("no node id; after the header, each row must be a node")
+        if min(row.cells["id"]) < " ":
+            raise ValueError("id: holds a tab, a line break or another control character")
         if row.cells["id"].casefold() in ("total", "totals"):
             raise ValueError("looks like a row of totals; delete it, or rename the node")
         for first, second in (("x_m", "y_m"), ("y_m", "x_m"), ("lat_deg", "lon_deg"), ("lon_deg", "lat_deg")):
@@ -45,15 +48,8 @@ def blame(place: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{place}: {describe(error)}") from None
+        raise ValueError(f"{place}: {reason(error)}") from None
 
 
-def describe(error: Exception) -> str:
-    """One line, without pydantic's echo of the input."""
-    if not isinstance(error, ValidationError):
-        return str(error)
-    first = error.errors()[0]
-    cause = first["msg"].removeprefix("Value error, ")
-    if "x00" in first.get("ctx", {}).get("pattern", ""):
-        cause = "holds a tab, a line break or another control character"
-    return f"{'.'.join(map(str, first['loc']))}: {cause}" if first["loc"] else cause
+def reason(error: Exception) -> str:
+    return describe(error) if isinstance(error, ValidationError) else str(error)

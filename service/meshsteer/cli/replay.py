@@ -1,0 +1,47 @@
+"""`meshsteer replay`: a recorded trace against a service."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from meshsteer.cli import options
+from meshsteer.cli.output import note_ignored, refusals
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="CSV of positions with times.", exists=True, dir_okay=False)],
+    range_m: options.RangeM,
+    beamwidth_deg: options.BeamwidthDeg = None,
+    method: options.Method = None,
+    effort: options.Effort = None,
+    gateways: options.Gateways = None,
+    remove_absent: Annotated[
+        bool, typer.Option("--remove-absent", help="A node with no row at a time leaves, instead of falling silent.")
+    ] = False,
+    speed: options.Speed = 0,
+    network: options.Network = "replay",
+    replace: options.Replace = False,
+    url: options.Url = options.DEFAULT_URL,
+    token: options.Token = None,
+    token_file: options.TokenFile = None,
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Send a recorded trace to a service, on the trace's own clock."""
+    from meshsteer.cli import session
+    from meshsteer.errors import ServiceError
+    from meshsteer.files.traces import read_trace
+    from meshsteer.simulation import driver
+
+    with refusals(ServiceError):
+        settings = session.network_settings("reports", range_m, beamwidth_deg, method, effort)
+        trace = read_trace(file, decimal, dates)
+        note_ignored(trace.ignored)
+        if unknown := set(gateways or []).difference(*trace.fixes.values()):
+            raise ValueError(f"--gateway: the trace has no node {min(unknown)!r}")
+        with session.connect(url, token, token_file) as client:
+            session.create_network(client, network, settings, gateways or [], replace=replace)
+            plans = driver.replay(client, network, driver.paced(trace, speed), remove_absent=remove_absent)
+            session.print_plans(plans, quiet=quiet)
