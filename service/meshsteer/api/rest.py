@@ -13,6 +13,7 @@ from meshsteer.api.bodies import read_fields
 from meshsteer.api.calls import Gate
 from meshsteer.api.events import WatchResponse
 from meshsteer.api.guard import Guard, refusal_response
+from meshsteer.api.map.routes import router as map_router
 from meshsteer.api.openapi import describe_api
 from meshsteer.api.operations import OPERATIONS, WATCH, Operation
 from meshsteer.control.answers import Export
@@ -32,6 +33,7 @@ def make_app(controller: Controller, access: Access) -> ASGIApp:
     gate = Gate(controller, access, "rest")
     for operation in OPERATIONS:
         app.add_route(operation.path, _endpoint(gate, operation), [operation.verb])
+    app.include_router(map_router)
 
     @app.get("/healthz")
     async def alive() -> Response:
