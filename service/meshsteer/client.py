@@ -148,7 +148,7 @@ class Client:
         return operation.answer.model_validate_json(self._send(operation, request), extra="ignore")
 
     def _send(self, operation: Operation[Message], request: Message) -> bytes:
-        pause_s, give_up_s = 0.0, time.monotonic() + self._retry_s
+        pause_s, give_up_s = 0.0, None
         while True:
             try:
                 response = self._http.request(**self._arguments(operation, request))
@@ -156,6 +156,7 @@ class Client:
                     raise _refusal(response.content, response.status_code)
                 return response.content
             except _PASSING as error:
+                give_up_s = give_up_s or time.monotonic() + self._retry_s
                 if time.monotonic() < give_up_s:
                     pause_s = self._back_off(pause_s)
                 elif isinstance(error, ServiceError):

@@ -136,6 +136,6 @@ def metric(service, name, **labels):
     """The sum of the samples with these labels, or None if there is none."""
     with Rest(service) as rest:
         families = text_string_to_metric_families(rest.connection.get("/metrics").raise_for_status().text)
-    samples = [sample for family in families for sample in family.samples if sample.name == f"meshsteer_{name}"]
+    samples = [sample for family in families for sample in family.samples if sample.name in (name, f"meshsteer_{name}")]
     values = [sample.value for sample in samples if labels.items() <= sample.labels.items()]
     return sum(values) if values else None
