@@ -29,19 +29,17 @@ def photograph_map(url, client, page):
     page.wait_for_selector("#status[data-state=live]")
     for _ in islice(plans, 40):
         pass
-    # The moment to show is a small change, with nothing else still fading.
+    # The moment to show is a small change.
     for plan in islice(plans, 400):
-        if 0 < plan.churn.links_added <= 2 and plan.churn.links_removed and not plan.churn.slot_flips:
+        linking = [beam.node for stage in plan.schedule.stages for beam in stage.beams if beam.action == "establish"]
+        if 0 < len(linking) <= 4 and not any(stage.slots for stage in plan.schedule.stages):
             break
-        page.clock.fast_forward(5000)
     else:
         raise SystemExit("no link was replaced")
-    changed = next(beam.node for stage in plan.schedule.stages for beam in stage.beams if beam.action == "establish")
     page.get_by_text(f"Revision {plan.revision}").wait_for()
-    page.fill("#find", changed)
+    page.fill("#find", linking[0])
     page.press("#find", "Enter")
     page.locator("#find").blur()
-    page.wait_for_timeout(500)
     page.screenshot(path=IMAGES / "map.png")
 
 
@@ -57,5 +55,4 @@ if __name__ == "__main__":
         page = browser.new_page(
             viewport={"width": 1400, "height": 820}, device_scale_factor=1.5, reduced_motion="reduce"
         )
-        page.clock.install()
         photograph_map(service.url, client, page)

@@ -58,7 +58,7 @@ class Swarm(Fleet):
         # A sunflower's spiral spreads any number of stations evenly.
         rank = np.arange(count)
         spiral = _unit(137.508 * rank) * np.sqrt(rank + 0.5)[:, None] * 0.27 * max_range_m
-        self._station_m = spiral * [1.25, 0.8, 0]
+        self._station_m = spiral * [1.15, 0.85, 0]
         self._station_m[:, 2] = self._rng.uniform(0.04, 0.1, count) * min(max_range_m, 50_000)
         self._waypoint_m = self._near_stations()
         self._heading_deg = self._rng.uniform(0, 360, count)

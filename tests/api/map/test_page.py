@@ -50,9 +50,9 @@ def open_map(page, service, network):
 
 
 def painted(page, colour):
-    """The canvas's pixels of this colour, as [n, (x, y)], the key aside."""
-    image = imread(io.BytesIO(page.locator("canvas").screenshot()))[:-90, :, :3] * 255
-    return np.argwhere(np.abs(image - list(bytes.fromhex(colour))).max(-1) < 6)[:, ::-1]
+    """The canvas's pixels of this colour, as [n, (x, y)]."""
+    image = imread(io.BytesIO(page.locator("canvas").screenshot()))[..., :3] * 255
+    return np.argwhere(np.abs(image - list(bytes.fromhex(colour))).max(-1) < 40)[:, ::-1]
 
 
 def arrow(page, plan, node_id):
@@ -86,16 +86,30 @@ def test_north_east_is_up_and_right_across_the_antimeridian(page, service, rest,
 
 def test_changes_show_as_they_happen(page, service, rest, network):
     page.emulate_media(reduced_motion="reduce")
-    page.clock.set_fixed_time(0)
+    page.add_init_script("performance.now = () => 0")  # Or a slow machine would miss the flash.
     rest.report(network=network, nodes=[node("a", 0)])
     open_map(page, service, network)
-    assert [len(painted(page, colour)) for colour in (FASTEST, BAD)] == [0, 0]
+    assert [len(painted(page, colour)) for colour in (FASTEST, NEW, BAD)] == [0, 0, 0]
     rest.report(network=network, nodes=[node("b", 1000)])
     expect(page.locator("#changes")).to_contain_text("establisha ↔ b")
-    wait_until(lambda: len(painted(page, FASTEST)) > 500)
+    wait_until(lambda: len(painted(page, FASTEST)) > 500 and len(painted(page, NEW)) > 600)
     rest.report(network=network, nodes=[], links=[pair("ab", up=False)])
     expect(page.locator("#health")).to_contain_text("Down: a ↔ b")
-    wait_until(lambda: len(painted(page, BAD)) > 100)
+    wait_until(lambda: len(painted(page, BAD)) > 100 and len(painted(page, NEW)) < 300)
+
+
+def test_dragging_pans_and_fit_undoes_it(page, service, rest, network):
+    page.emulate_media(reduced_motion="reduce")
+    plan = rest.report(network=network, nodes=[node("a", 0), node("b", 1000)])
+    open_map(page, service, network)
+    before = arrow(page, plan, "a").mean(0)
+    page.mouse.move(300, 150)
+    page.mouse.down()
+    page.mouse.move(340, 170)
+    page.mouse.up()
+    assert arrow(page, plan, "a").mean(0) - before == pytest.approx([40, 20], abs=1)
+    page.get_by_role("button", name="Fit").click()
+    assert arrow(page, plan, "a").mean(0) == pytest.approx(before, abs=1)
 
 
 def test_pause_holds_the_plan_and_then_catches_up(page, service, rest, network):

@@ -35,11 +35,12 @@ export function draw(camera, scene, selected, nowMs) {
   Object.assign(pen, { font: FONT, lineCap: "round", lineJoin: "round" });
   const gridM = drawGrid(pen, camera, toScreen({ x: 0, y: 0 }));
   if (selected) drawSectors(pen, selected, scene.radio.max_range_m * camera.pxPerM);
-  if (size > 0.3) drawBeams(pen, scene, Math.min(0.36 * usualPx, 80), selected);
+  if (size > 0.3) drawBeams(pen, scene, Math.min(0.4 * usualPx, 80), selected);
   drawChanges(pen, scene, size, nowMs);
   drawLinks(pen, scene, size);
   for (const node of scene.nodes.values()) drawNode(pen, node, size, node === selected);
-  drawLabels(pen, size > 0.5 ? scene.nodes.values() : [], selected, size);
+  const inView = [...scene.nodes.values()].filter(({ px }) => px.x > 0 && px.y > 0 && px.x < width && px.y < height);
+  drawLabels(pen, size > 0.5 ? inView : [], selected, size);
   drawScale(pen, width, gridM, gridM * camera.pxPerM);
 }
 
@@ -109,7 +110,10 @@ function drawBeams(pen, scene, reachPx, selected) {
     lobe.lineTo(gain * Math.cos(angle), gain * Math.sin(angle));
   }
   for (const node of scene.nodes.values()) {
-    Object.assign(pen, { fillStyle: slotColour(node), globalAlpha: node === selected ? 0.42 : 0.2 });
+    const glow = pen.createLinearGradient(0, 0, 1, 0);
+    glow.addColorStop(0, slotColour(node));
+    glow.addColorStop(1, `${slotColour(node)}30`);
+    Object.assign(pen, { fillStyle: glow, globalAlpha: node === selected ? 1 : 0.62 });
     for (const { px } of node.peers) {
       placed(pen, node.px, direction(node.px, px), Math.min(reachPx, 0.48 * length(node.px, px)), () => pen.fill(lobe));
     }
@@ -117,15 +121,14 @@ function drawBeams(pen, scene, reachPx, selected) {
 }
 
 function drawChanges(pen, scene, size, nowMs) {
-  for (const change of scene.changes) {
+  for (const change of scene.flashes.values()) {
     const age = (nowMs - change.seenMs) / FLASH_MS;
-    if (age >= 1) break;
     const [from, to] = [scene.nodes.get(change.node)?.px, scene.nodes.get(change.peer)?.px];
-    const alpha = STILL ? 0.8 : 1 - age ** 2;
-    if (!from) continue;
+    const alpha = STILL ? 1 : 1 - age ** 2;
+    if (!from || age >= 1) continue;
     if (change.action === "establish" && to) {
-      stroke(pen, COLOURS.new, 15 * size, line(pen, from, to), { alpha: 0.14 * alpha });
-      stroke(pen, COLOURS.new, 6.5 * size, line(pen, from, to), { alpha });
+      stroke(pen, COLOURS.new, 16 * size, line(pen, from, to), { alpha: 0.12 * alpha });
+      stroke(pen, COLOURS.new, 7.5 * size, line(pen, from, to), { alpha });
     } else if (change.action === "release" && to) {
       stroke(pen, COLOURS.released, 1.8 * size, line(pen, from, to), { alpha, dash: [6, 7] });
     } else if (change.action === "slot") {
@@ -138,7 +141,7 @@ function drawLinks(pen, scene, size) {
   const bad = (a, b) => stroke(pen, COLOURS.bad, 2 * size, line(pen, a.px, b.px), { dash: [5, 6] });
   for (const { a, b, rateMbps, bridge } of scene.links) {
     const share = rateMbps / scene.topRateMbps;
-    if (rateMbps) stroke(pen, rateColour(share), (1.2 + 2.6 * share) * size, line(pen, a.px, b.px));
+    if (rateMbps) stroke(pen, rateColour(share), (1.4 + 3 * share) * size, line(pen, a.px, b.px));
     else bad(a, b);
     if (!bridge || size < 0.5) continue;
     placed(pen, { x: (a.px.x + b.px.x) / 2, y: (a.px.y + b.px.y) / 2 }, TURN / 8, size, () => {
@@ -167,25 +170,26 @@ function drawNode(pen, node, size, isSelected) {
   });
 }
 
-/** Each goes in the widest gap between its node's links, unless another label is there already. */
+/** Each goes in the widest gap between its node's links that no other label or node is in. */
 function drawLabels(pen, nodes, selected, size) {
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", strokeStyle: COLOURS.ground, lineWidth: 4 });
-  const boxes = [];
-  for (const node of selected ? [selected, ...nodes] : nodes) {
+  const boxes = nodes.map(({ px }) => ({ ...px, half: 6 * size }));
+  for (const node of new Set(selected ? [selected, ...nodes] : nodes)) {
     const { x: left, y: top } = node.px;
-    if (left < 0 || top < 0 || left > pen.canvas.width || top > pen.canvas.height) continue;
     const taken = node.peers.length ? node.peers.map(({ px }) => direction(node.px, px)) : [-TURN / 4];
     taken.sort((a, b) => a - b);
-    const gaps = taken.map((angle, index) => (taken[index + 1] ?? taken[0] + TURN) - angle);
-    const widest = gaps.indexOf(Math.max(...gaps));
-    const free = taken[widest] + gaps[widest] / 2;
     const text = node.id.length > 24 ? `${node.id.slice(0, 23)}…` : node.id;
     const [half, clear] = [pen.measureText(text).width / 2, (node.gateway ? 25 : 18) * size];
-    const [x, y] = [left + Math.cos(free) * (clear + half), top + Math.sin(free) * (clear + 8)];
-    if (boxes.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 13)) continue;
-    boxes.push({ x, y, half });
+    const box = taken
+      .map((angle, index) => ({ angle, gap: (taken[index + 1] ?? taken[0] + TURN) - angle }))
+      .sort((a, b) => b.gap - a.gap)
+      .map(({ angle, gap }) => angle + gap / 2)
+      .map((free) => ({ x: left + Math.cos(free) * (clear + half), y: top + Math.sin(free) * (clear + 8), half }))
+      .find(({ x, y }) => boxes.every((box) => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - y) > 13));
+    if (!box) continue;
+    boxes.push(box);
     pen.fillStyle = COLOURS[node === selected ? "text" : "muted"];
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
+    pen.strokeText(text, box.x, box.y);
+    pen.fillText(text, box.x, box.y);
   }
 }

@@ -40,7 +40,7 @@ export function showPanels(scene, selected) {
   const plan = scene?.plan;
   byId("figures").replaceChildren(...(plan ? figures(plan) : []));
   byId("health").replaceChildren(...(plan?.nodes.length ? health(plan) : []));
-  byId("changes").replaceChildren(...(plan ? changes(scene.changes) : []));
+  byId("changes").replaceChildren(...(plan ? changes(scene.changes, selected) : []));
   byId("node").replaceChildren(...(selected ? details(plan, selected) : []));
   byId("node").hidden = !selected;
   byId("top-rate").textContent = `${rate(scene?.topRateMbps ?? 0)} Mbit/s`;
@@ -79,8 +79,9 @@ function health(plan) {
   ]
     .filter(([, , names]) => names.length)
     .map(([kind, title, names]) => {
+      const named = names.slice(0, MOST_NAMED).flatMap((name, index) => [index ? ", " : "", make("span.name", name)]);
       const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-      return make("li", make(`span.${kind}`, `${title}: `), names.slice(0, MOST_NAMED).join(", "), more);
+      return make("li", make(`span.${kind}`, `${title}: `), ...named, more);
     });
   return [
     make("h2", "Health"),
@@ -88,8 +89,10 @@ function health(plan) {
   ];
 }
 
-function changes(recent) {
+/** Handovers are routine, so only the selected node's are listed. */
+function changes(recent, selected) {
   const lines = recent
+    .filter(({ action, node }) => action !== "handover" || node === selected?.id)
     .slice(0, MOST_CHANGES)
     .map(({ time, action, text }) =>
       make("li", make("span.muted", clock(time)), make(`span.${action}`, ACTIONS[action]), make("span", text)),
@@ -117,6 +120,7 @@ function details(plan, node) {
       own.antenna,
       peer.node,
       fixed(distance_m, 0, " m"),
+      fixed(own.power_backoff_db, 1, " dB"),
       fixed(own.tx_sinr_db, 1, " dB"),
       rate(own.tx_rate_mbps),
     );
@@ -131,7 +135,7 @@ function details(plan, node) {
       plan.schedule.stages.flatMap((stage) => commands(stage, node.id)),
     ),
     make("h2", "Links"),
-    table(["Antenna", "Peer", "Length", "SINR", "Mbit/s"], links),
+    table(["Ant.", "Peer", "Length", "Back-off", "SINR", "Mbit/s"], links),
   ];
 }
 
@@ -150,5 +154,10 @@ function commands(stage, id) {
       ),
     ...(stage.cut_off.includes(id) ? [wideRow("bad", "cut off during this stage")] : []),
   ];
-  return rows.length ? [wideRow("stage", `Stage ${stage.index} at ${clock(stage.takes_effect, 1)}`), ...rows] : [];
+  return rows.length
+    ? [
+        wideRow("stage", `Stage ${stage.index} at ${clock(stage.takes_effect, 1)}, expires ${clock(stage.expires)}`),
+        ...rows,
+      ]
+    : [];
 }

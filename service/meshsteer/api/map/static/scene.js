@@ -4,6 +4,7 @@ import { chooseOrigin, project } from "./ground.js";
 
 export const FLASH_MS = 4000;
 export const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
+const FLASH_REVISIONS = 4;
 const LONGEST_GLIDE_MS = 1100;
 const CHANGES_KEPT = 400;
 
@@ -14,8 +15,10 @@ export class Scene {
   plan = null;
   nodes = new Map();
   links = [];
-  /** Newest first: {action, node, peer?, text, time, seenMs}. */
+  /** Newest first: {action, node, peer?, text, time}. */
   changes = [];
+  /** The changes that are still lit on the map, by link or node. */
+  flashes = new Map();
   topRateMbps = 0;
   #origin = null;
   #shownMs = -Infinity;
@@ -53,13 +56,22 @@ export class Scene {
       this.topRateMbps = Math.max(this.topRateMbps, rateMbps);
     }
     if (plan.plan_id !== this.plan?.plan_id) {
-      const fresh = changesIn(plan).map((change) => ({ ...change, time: plan.time, seenMs: nowMs }));
-      this.changes = [...fresh, ...this.changes.slice(0, CHANGES_KEPT)];
+      const fresh = changesIn(plan);
+      this.changes = [...fresh.values(), ...this.changes.slice(0, CHANGES_KEPT)];
+      // The plan that the page opens on may be hours old.
+      if (this.plan) this.#flash(fresh, plan.revision, nowMs);
     }
     this.#glideMs = STILL ? 0 : Math.min(nowMs - this.#shownMs, LONGEST_GLIDE_MS);
     this.#shownMs = nowMs;
     this.#origin = origin;
     this.plan = plan;
+  }
+
+  /** A later change to a link replaces its flash, and a fast replay does not pile flashes up. */
+  #flash(fresh, revision, nowMs) {
+    const lasting = [...this.flashes].filter(([, flash]) => Math.abs(revision - flash.revision) < FLASH_REVISIONS);
+    this.flashes = new Map(lasting);
+    for (const [key, change] of fresh) this.flashes.set(key, { ...change, revision, seenMs: nowMs });
   }
 
   /** Moves the nodes on. Returns whether anything is still moving or fading. */
@@ -71,24 +83,24 @@ export class Scene {
       const between = (axis) => from[axis] + (to[axis] - from[axis]) * share;
       node.at = { x: between("x"), y: between("y"), heading: from.heading + turn * share };
     }
-    return share < 1 || nowMs - this.changes[0]?.seenMs < FLASH_MS;
+    return share < 1 || [...this.flashes.values()].some((flash) => nowMs - flash.seenMs < FLASH_MS);
   }
 }
 
 /** Everything in the schedule but re-aiming, with a link once rather than from each end. */
 function changesIn(plan) {
-  const changes = new Map();
+  const [changes, { time }] = [new Map(), plan];
   for (const stage of plan.schedule.stages) {
     for (const { action, node, peer, antenna, from_antenna } of stage.beams) {
       if (action === "handover") {
-        const text = `${node}: ${peer} from antenna ${from_antenna} to ${antenna}`;
-        changes.set(`handover\n${node}\n${peer}`, { action, node, peer, text });
+        const text = `${peer}, antenna ${from_antenna} → ${antenna}`;
+        changes.set(`handover\n${node}\n${peer}`, { action, node, peer, time, text });
       } else if (action !== "reaim") {
-        changes.set(pairKey(node, peer), { action, node, peer, text: [node, peer].sort().join(" ↔ ") });
+        changes.set(pairKey(node, peer), { action, node, peer, time, text: [node, peer].sort().join(" ↔ ") });
       }
     }
     for (const { id, slot } of stage.slots)
-      changes.set(id, { action: "slot", node: id, text: `${id} to slot ${slot}` });
+      changes.set(id, { action: "slot", node: id, time, text: `${id} to slot ${slot}` });
   }
-  return [...changes.values()];
+  return changes;
 }
