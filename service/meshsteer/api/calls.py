@@ -16,6 +16,7 @@ from meshsteer.api import operations
 from meshsteer.api.access import Access, Grant
 from meshsteer.api.operations import Operation
 from meshsteer.control.controller import Controller
+from meshsteer.control.fixes import check_node_count
 from meshsteer.errors import InvalidError, ServiceError, TooLargeError, describe
 from meshsteer.fields import Message
 from meshsteer.logs import request_id
@@ -44,6 +45,8 @@ class Call:
     network: str | None = None
 
     async def run(self, fields: dict[str, Any]) -> Any:
+        if isinstance(nodes := fields.get("nodes"), list):  # Counted before each is validated.
+            check_node_count(len(nodes), self.controller.settings.max_nodes)
         try:
             request = self.operation.request.model_validate(fields)
         except ValidationError as error:
@@ -63,7 +66,7 @@ class Gate:
 
     @contextmanager
     def call(self, operation: Operation[Message], authorization: str | None) -> Iterator[Call]:
-        """Admits the caller before any body is read. Only a `ServiceError` or a cancellation comes out."""
+        """Admits the caller before any body is parsed. Only a `ServiceError` or a cancellation comes out."""
         started_s, code, call = time.perf_counter(), "ok", None
         try:
             call = Call(self.controller, operation, self.access.admit(authorization, operation.role))
@@ -79,7 +82,7 @@ class Gate:
             log.exception("a request failed")
             raise ServiceError("the service failed; its log has the cause under this request's id") from error
         finally:
-            self._record(operation, code, call and call.network, time.perf_counter() - started_s)
+            self._record(operation, code, call.network if call else None, time.perf_counter() - started_s)
 
     def check_bytes(self, size: int) -> None:
         if size > (limit := self.controller.settings.max_body_bytes):

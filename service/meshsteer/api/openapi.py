@@ -19,7 +19,10 @@ _SCHEMAS = "#/components/schemas/"
 
 @cache
 def describe_api() -> Json:
-    models = {Refusal, *(model for operation in OPERATIONS for model in (operation.request, operation.answer))}
+    models: list[type[Message]] = [
+        Refusal,
+        *(model for operation in OPERATIONS for model in (operation.request, operation.answer)),
+    ]
     _, found = models_json_schema([(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}")
     schemas: Json = found["$defs"]
     requests = {operation.request: schemas[operation.request.__name__] for operation in OPERATIONS}

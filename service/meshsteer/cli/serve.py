@@ -42,9 +42,16 @@ async def _run(settings: Settings) -> None:
     service, loop = Service(settings), asyncio.get_running_loop()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(service.stopping.set))
-    # What start-up made lives for ever, and each full collection would pause the service to look through it.
-    loop.create_task(service.ready.wait()).add_done_callback(lambda _: gc.freeze())
+    loop.create_task(service.ready.wait()).add_done_callback(lambda _: _shorten_pauses())
     await service.run()
+
+
+def _shorten_pauses() -> None:
+    # What start-up made lives for ever, and a plan is thousands of objects without a cycle among them.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # A request takes the GIL dozens of times, and would wait 5 ms for it each time while a large plan is built.
+    sys.setswitchinterval(0.0005)
 
 
 def _flag(name: str) -> inspect.Parameter:

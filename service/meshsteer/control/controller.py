@@ -12,14 +12,14 @@ from meshsteer.control.batches import Change
 from meshsteer.control.config import NetworkSettings
 from meshsteer.control.drafting import Drafter
 from meshsteer.control.engine import Engine
-from meshsteer.control.fixes import remove_node
+from meshsteer.control.fixes import check_node_count, remove_node
 from meshsteer.control.polling import keep_time
 from meshsteer.control.queues import Queues
 from meshsteer.control.records import Records, Version
 from meshsteer.control.state import Draft
 from meshsteer.control.watches import Notice, follow
 from meshsteer.control.workers import Workers, lane_for
-from meshsteer.errors import NotFoundError, OverloadedError, TooLargeError, UnavailableError
+from meshsteer.errors import NotFoundError, OverloadedError, UnavailableError
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
 from meshsteer.settings import Settings
@@ -83,8 +83,7 @@ class Controller:
         """Plan once, and store nothing."""
         max_nodes = self.settings.max_nodes
         nodes = max(len(request.nodes), len(request.previous.nodes) if request.previous else 0)
-        if nodes > max_nodes:
-            raise TooLargeError(f"nodes: a network holds at most {max_nodes}")
+        check_node_count(nodes, max_nodes)
         lane = lane_for(nodes, request.options)
         with self.workers.place(f"{lane} plans", UNSTORED_SHARE):
             return await self.workers.run(lane, lambda drafter: drafter.plan_request(request, max_nodes))
@@ -171,7 +170,7 @@ class Controller:
 
     async def get_node_plan(self, request: requests.NodeRequest) -> answers.NodePlan:
         """Read one node's part of the current plan."""
-        part = views.node_part((await self.records.latest(request.network)).plan, request.node)
+        part = (await self.records.latest(request.network)).published.part(request.node)
         if part.status == "absent":
             raise NotFoundError(f"the network has no node {request.node!r}")
         return part

@@ -50,12 +50,17 @@ def make_room(draft: Draft, reports: Sequence[NodeReport]) -> None:
     if reports and tracks and (known := next(iter(tracks.values())).node).is_geodetic != reports[0].is_geodetic:
         kind = "WGS84" if known.is_geodetic else "local"
         raise InvalidError(f"nodes: mixed coordinate kinds: the network's positions are {kind}")
-    if (excess := len(tracks) + len(reported - tracks.keys()) - draft.max_nodes) > 0:
+    joining = len(reported - tracks.keys())
+    if joining and (excess := len(tracks) + joining - draft.max_nodes) > 0:
         lost = sorted(set(draft.state.with_status("lost")) - reported, key=lambda node: (tracks[node].heard_s, node))
-        if excess > len(lost):
-            raise TooLargeError(f"nodes: a network holds at most {draft.max_nodes}")
+        check_node_count(len(tracks) + joining - len(lost), draft.max_nodes)
         for node in lost[:excess]:
             del tracks[node]
+
+
+def check_node_count(count: int, max_nodes: int) -> None:
+    if count > max_nodes:
+        raise TooLargeError(f"nodes: a network holds at most {max_nodes}")
 
 
 def remove_node(draft: Draft, node: str) -> None:

@@ -73,7 +73,7 @@ class Queues:
 
     async def _commit(self, network: str, changes: Sequence[Change]) -> tuple[Version, Sequence[Verdict]]:
         """Plan and write, and do so again if another replica wrote first."""
-        for _ in range(MOST_ATTEMPTS):
+        for attempt in range(MOST_ATTEMPTS):
             await self._wait_turn(network)
             stored, settings = await self._records.cached(network), changes[0].settings
             if stored:
@@ -90,6 +90,8 @@ class Queues:
                 lane_for(nodes, (settings or before.settings).options), batch.run
             )
             if write is None:
+                if attempt:
+                    await self._set_next_writer(network, None)
                 return version, verdicts
             try:
                 with self._metrics.stage_seconds.labels("commit").time():
@@ -97,7 +99,7 @@ class Queues:
             except ConflictError:
                 self._metrics.conflicts.inc()
                 await self._wait_turn(network)
-                await self._records.call(lambda: self._records.store.set_next_writer(network, self._writer))
+                await self._set_next_writer(network, self._writer)
                 continue
             if write.plan:
                 self._metrics.observe_revision(version.plan.churn, len(changes))
@@ -113,6 +115,9 @@ class Queues:
             and head.next_writer not in (None, self._writer)
         ):
             if time.monotonic() > give_up_s:
-                await records.call(lambda: records.store.set_next_writer(network, self._writer))
+                await self._set_next_writer(network, self._writer)
                 return
             await asyncio.sleep(0.01)
+
+    async def _set_next_writer(self, network: str, writer: str | None) -> None:
+        await self._records.call(lambda: self._records.store.set_next_writer(network, writer))

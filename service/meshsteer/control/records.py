@@ -7,10 +7,12 @@ from collections.abc import AsyncIterator, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from meshsteer.control.answers import NetworkPlan, Summary
+from meshsteer.control.published import Published
 from meshsteer.control.state import NetworkState
 from meshsteer.errors import NotFoundError, UnavailableError
 from meshsteer.metrics import Metrics
@@ -34,8 +36,10 @@ class Version:
     plan: NetworkPlan
     summary: Summary
     superseded: asyncio.Event = field(default_factory=asyncio.Event)
-    encodings: dict[object, bytes] = field(default_factory=dict)
-    """Lets a plan be encoded once for all its watchers."""
+
+    @cached_property
+    def published(self) -> Published:
+        return Published(self.plan)
 
 
 class Records:
@@ -71,7 +75,7 @@ class Records:
 
     async def poll(self) -> dict[str, Head]:
         """As `head`, for every network."""
-        cached = self._cache.copy() if self.store.shared else {}
+        cached = self._cache.copy()
         try:
             heads = await self.call(self.store.heads)
         except UnavailableError as error:

@@ -1,9 +1,9 @@
-"""Other shapes of a stored plan: in figures, for one node, and for other tools."""
+"""Other shapes of a stored plan: in figures, and for other tools."""
 
 import json
 from datetime import datetime
 
-from meshsteer.control.answers import Export, NetworkPlan, NodePlan, Summary
+from meshsteer.control.answers import Export, NetworkPlan, Summary
 from meshsteer.control.reports import as_time
 from meshsteer.control.state import Draft
 from meshsteer.errors import InvalidError
@@ -55,21 +55,6 @@ def figures(summary: Summary, now: datetime) -> NetworkFigures:
         "report_age_seconds": (now - summary.reported_at).total_seconds() if summary.reported_at else None,
     }
     return NetworkFigures(summary.id, vars(summary) | ages, summary.churn)
-
-
-def node_part(plan: NetworkPlan, node: str) -> NodePlan:
-    slot = next((planned.slot for planned in plan.nodes if planned.id == node), None)
-    return NodePlan(
-        network=plan.network,
-        revision=plan.revision,
-        plan_id=plan.plan_id,
-        time=plan.time,
-        node=node,
-        status="lost" if node in plan.lost else "stale" if node in plan.stale else "absent" if slot is None else "live",
-        slot=slot,
-        links=[link for link in plan.links if node in link.key],
-        schedule=plan.schedule.for_node(node),
-    )
 
 
 def export(plan: NetworkPlan, form: str) -> Export:

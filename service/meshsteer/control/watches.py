@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from meshsteer.control.answers import NetworkPlan, WatchEvent
+from meshsteer.control.published import Encoder, Published
 from meshsteer.control.records import Records, Version
 from meshsteer.control.requests import WatchRequest
-from meshsteer.control.views import node_part
 from meshsteer.errors import NotFoundError
 
 HEARTBEAT_S = 10.0
@@ -17,17 +16,12 @@ HEARTBEAT_S = 10.0
 class Notice:
     """A watch's next event, not yet encoded."""
 
-    plan: NetworkPlan
+    published: Published
     snapshot: bool
     node: str | None
-    encodings: dict[object, bytes] = field(default_factory=dict)
 
-    def encode(self, encoder: Callable[[WatchEvent], bytes]) -> bytes:
-        if self.node is not None:
-            return encoder(WatchEvent(snapshot=self.snapshot, node_plan=node_part(self.plan, self.node)))
-        if (key := (encoder, self.snapshot)) not in self.encodings:
-            self.encodings[key] = encoder(WatchEvent(snapshot=self.snapshot, plan=self.plan))
-        return self.encodings[key]
+    def encode(self, encoder: Encoder) -> bytes:
+        return self.published.event(encoder, self.snapshot, self.node)
 
 
 async def follow(
@@ -47,7 +41,7 @@ async def follow(
                 yield None
         else:
             notice = await _next(records, version, revision, plan_id, request.node)
-            revision, plan_id = notice.plan.revision, notice.plan.plan_id
+            revision, plan_id = notice.published.plan.revision, notice.published.plan.plan_id
             yield notice
         check_running()
         if (current := await records.cached(request.network)) is None:
@@ -57,9 +51,9 @@ async def follow(
 
 async def _next(records: Records, head: Version, revision: int | None, plan_id: str | None, node: str | None) -> Notice:
     if plan_id and head.plan.previous_plan_id == plan_id:
-        return Notice(head.plan, False, node, head.encodings)
+        return Notice(head.published, False, node)
     if plan_id and revision is not None and revision < head.plan.revision:
         missed = await records.past_plan(head.plan.network, revision + 1)
         if missed and missed.previous_plan_id == plan_id:
-            return Notice(missed, False, node)
-    return Notice(head.plan, True, node, head.encodings)
+            return Notice(Published(missed), False, node)
+    return Notice(head.published, True, node)
