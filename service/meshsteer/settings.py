@@ -48,7 +48,7 @@ class Settings(Message):
     """Threads that plan small networks. Medium and large networks each have half as many of their own."""
 
     max_body_bytes: int = Field(16 * 2**20, ge=1024, le=2**29)
-    """Largest request."""
+    """Largest REST body. A gRPC message may be a quarter of this."""
     max_nodes: int = Field(2048, ge=1)
     """Most nodes in a network."""
     max_networks: int = Field(2000, ge=1)

@@ -123,8 +123,8 @@ def test_limits_are_refused_by_name(small, transport):
             api.report(network="only", nodes=[node("e", 5)])
         with pytest.raises(RefusedError, match="INVALID_ARGUMENT: nodes: a network holds at most 4"):
             api.plan(**SETTINGS, nodes=grid(3))
-        with pytest.raises(RefusedError, match="INVALID_ARGUMENT: the body is over the limit of 50000 bytes"):
-            api.plan(**SETTINGS, nodes=grid(50))
+        with pytest.raises(RefusedError, match=r"INVALID_ARGUMENT: the body is over the limit of (50000|12500) bytes"):
+            api.plan(**SETTINGS, nodes=grid(38))
         with pytest.raises(RefusedError, match=r"INVALID_ARGUMENT: .* limit of 4096 objects"):
             api.plan(**SETTINGS, nodes=[{}] * 5000)
         with pytest.raises(RefusedError, match="INVALID_ARGUMENT: drained: at most 32"):

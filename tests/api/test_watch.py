@@ -83,6 +83,17 @@ def test_a_stream_answers_each_report_in_order(service, network):
     assert plans[-1].positions[0].x_m == 99
 
 
+def test_a_client_that_leaves_mid_answer_is_no_error(service, network, caplog):
+    request = grpc_request(REPORT, {"network": network, "nodes": [node(f"{x:0128}", 3000 * x) for x in range(30)]})
+    with Grpc(service) as rpc:
+        plans = rpc.stub.StreamReports(iter([request] * 2000), **rpc.options)
+        next(plans)
+        wait_until(lambda: metric(service, "queue_depth") == 0)
+        plans.cancel()
+        wait_until(lambda: metric(service, "streams") == 0)
+    assert caplog.messages == []
+
+
 def test_a_bad_message_ends_a_stream_after_the_earlier_answers(service, network):
     outbox = queue.Queue()
     with Grpc(service) as rpc:

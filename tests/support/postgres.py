@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -37,6 +38,21 @@ class Postgres:
 
     def crash(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    @contextmanager
+    def frozen(self, url):
+        """The sessions on one database stop answering, and so does the server to new ones."""
+        with psycopg.connect(url) as connection:
+            others = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            pids = [pid for (pid,) in connection.execute(others)]
+        pids.append(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
+        try:
+            for pid in pids:
+                os.kill(pid, signal.SIGSTOP)
+            yield
+        finally:
+            for pid in pids:
+                os.kill(pid, signal.SIGCONT)
 
     def new_database(self):
         """Its URL."""

@@ -12,7 +12,7 @@ from meshsteer.errors import InvalidError
 from meshsteer.fields import Message
 
 UPLOAD_S = 60.0
-_VALUES_PER_OBJECT = 8
+_VALUES_PER_OBJECT = 4
 
 
 async def read_fields(request: Request, operation: Operation[Message], gate: Gate) -> dict[str, Any]:

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 # Enough for a previous plan with its commands. Each object costs far more memory than its bytes do.
 OBJECTS_PER_NODE = 64
+# Protobuf says in a quarter of the bytes what JSON does, and its objects cannot be counted before they are built.
+_COMPACTNESS = {"rest": 1, "grpc": 4}
 _SAFE_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 
 
@@ -85,7 +87,7 @@ class Gate:
             self._record(operation, code, call.network if call else None, time.perf_counter() - started_s)
 
     def check_bytes(self, size: int) -> None:
-        if size > (limit := self.controller.settings.max_body_bytes):
+        if size > (limit := self.controller.settings.max_body_bytes // _COMPACTNESS[self.transport]):
             raise TooLargeError(f"the body is over the limit of {limit} bytes")
 
     def check_objects(self, count: int) -> None:

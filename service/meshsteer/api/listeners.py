@@ -63,7 +63,7 @@ def make_grpc_server(gate: Gate, statuses: health_pb2_grpc.HealthServicer) -> tu
     settings = gate.controller.settings
     options = {
         "grpc.so_reuseport": 0,  # or a second service would silently share the port
-        "grpc.max_receive_message_length": 2 * settings.max_body_bytes,  # so that a near miss is refused by name
+        "grpc.max_receive_message_length": settings.max_body_bytes,  # so that a near miss is refused by name
         "grpc.keepalive_time_ms": 30_000,
         "grpc.keepalive_timeout_ms": 20_000,
         "grpc.keepalive_permit_without_calls": 1,

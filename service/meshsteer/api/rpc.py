@@ -43,7 +43,7 @@ async def _watch(gate: Gate, data: bytes, context: Context) -> None:
         with gate.call(WATCH, authorization) as call, gate.controller.stream():
             async for notice in await call.run(_decode(gate, call, data)):
                 if notice:
-                    await context.write(notice.encode(_encode_event))
+                    await _write(context, notice.encode(_encode_event))
 
 
 async def _stream_reports(gate: Gate, reports: AsyncIterator[bytes], context: Context) -> None:
@@ -64,13 +64,20 @@ async def _stream_reports(gate: Gate, reports: AsyncIterator[bytes], context: Co
                 end.add_done_callback(lambda _: answers.put_nowait(None))
             try:
                 while answer := await answers.get():
-                    await context.write(await answer)
+                    await _write(context, await answer)
                     room.release()
                 gate.controller.workers.check_running()
             finally:
                 for task in filter(None, [*ends, *(answers.get_nowait() for _ in range(answers.qsize()))]):
                     if not task.cancel() and not task.cancelled():
                         task.exception()  # The client gets only the first refusal; asyncio would log the others.
+
+
+async def _write(context: Context, data: bytes) -> None:
+    try:
+        await context.write(data)
+    except grpc.aio.InternalError:  # The client left during the write.
+        raise asyncio.CancelledError from None
 
 
 async def _call(gate: Gate, operation: Operation[Message], data: bytes, authorization: str | None) -> bytes:
