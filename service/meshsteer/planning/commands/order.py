@@ -6,6 +6,7 @@ What still cuts a node off is a link that motion has broken already, or a slot f
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from meshsteer.planning.commands.paths import Key, cheapest_paths, hops_from, neighbours, part_sizes
 
@@ -51,7 +52,6 @@ class Ordering:
         self._flips = retuned & linked
         self.roots = self._choose_roots(set(gateways), islands)
         self.hops = hops_from(self.roots, neighbours([*self._live, *change.added]))
-        self._served = hops_from(self.roots, neighbours(change.carried)).keys() & change.new_slots.keys()
         self.steps = self._make_links() + self._flip_slots()
         # A node without links has nothing to interrupt, and its new links need its slot.
         self.steps[0].retune = retuned - linked
@@ -112,7 +112,14 @@ class Ordering:
         return passed & self._flips
 
     def _cut_off(self, links: Sequence[Key], flipped: set[str]) -> set[str]:
-        return self._served - hops_from(self.roots, neighbours(self._in_different_slots(links, flipped))).keys()
+        up = self._in_different_slots(links, flipped)
+        if set(up).issuperset(self._change.carried):
+            return set()
+        return self._served - hops_from(self.roots, neighbours(up)).keys()
+
+    @cached_property
+    def _served(self) -> set[str]:
+        return hops_from(self.roots, neighbours(self._change.carried)).keys() & self._change.new_slots.keys()
 
     def _in_different_slots(self, links: Sequence[Key], flipped: set[str]) -> list[Key]:
         slots = {**self._change.new_slots, **{node: self._change.old_slots[node] for node in self._flips - flipped}}
