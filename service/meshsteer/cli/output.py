@@ -21,14 +21,15 @@ def note_ignored(columns: Sequence[str]) -> None:
 
 
 @contextmanager
-def refusals(*others: type[Exception]) -> Iterator[None]:
+def refusals() -> Iterator[None]:
     """Ends the command with one line and status 1 on bad input."""
+    from meshsteer.errors import ServiceError
     from meshsteer.files.rows import reason
 
     try:
         yield
     except BrokenPipeError:
         raise
-    except (ValueError, OSError, *others) as error:
+    except (ValueError, OSError, ServiceError) as error:
         note(f"Error: {reason(error)}")
         raise typer.Exit(1) from None

@@ -48,8 +48,8 @@ def _table(plan: Plan) -> Table:
             row = str(end.antenna), printable(peer.node), *aim, f"{link.distance_m:.0f}", f"{end.tx_rate_mbps:.1f}"
             beams[end.node].append(row)
     for node in plan.nodes:
-        for row in sorted(beams[node.id]) or [()]:
-            table.add_row(printable(node.id), str(node.slot), *row)
+        for cells in sorted(beams[node.id]) or [()]:
+            table.add_row(printable(node.id), str(node.slot), *cells)
     return table
 
 

@@ -31,11 +31,10 @@ def replay(
 ) -> None:
     """Send a recorded trace to a service, on the trace's own clock."""
     from meshsteer.cli import session
-    from meshsteer.errors import ServiceError
     from meshsteer.files.traces import read_trace
     from meshsteer.simulation import driver
 
-    with refusals(ServiceError):
+    with refusals():
         settings = session.network_settings("reports", range_m, beamwidth_deg, method, effort)
         trace = read_trace(file, decimal, dates)
         note_ignored(trace.ignored)

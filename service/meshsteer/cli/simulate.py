@@ -33,12 +33,11 @@ def simulate(
 ) -> None:
     """Fly a swarm or drive a convoy against a service, with antennas that obey its commands."""
     from meshsteer.cli import session
-    from meshsteer.errors import ServiceError
     from meshsteer.simulation import driver
     from meshsteer.simulation.antennas import SimulatedAntennas
     from meshsteer.simulation.fleets import Convoy, Swarm
 
-    with refusals(ServiceError):
+    with refusals():
         settings = session.network_settings("wall" if speed == 1 else "reports", range_m, beamwidth_deg, method, effort)
         fleet = Swarm(nodes, range_m, seed) if kind == "swarm" else Convoy(nodes, range_m, seed)
         with session.connect(url, token, token_file) as client:

@@ -56,7 +56,7 @@ class Swarm(Fleet):
     def __init__(self, count: int, max_range_m: float, seed: int = 0) -> None:
         super().__init__("uav", count, max_range_m, seed)
         # A sunflower's spiral spreads any number of stations evenly.
-        rank = np.arange(count)
+        rank = np.arange(count, dtype=np.float64)
         spiral = _unit(137.508 * rank) * np.sqrt(rank + 0.5)[:, None] * 0.27 * max_range_m
         self._station_m = spiral * [1.15, 0.85, 0]
         self._station_m[:, 2] = self._rng.uniform(0.04, 0.1, count) * min(max_range_m, 50_000)
@@ -80,7 +80,8 @@ class Swarm(Fleet):
         self.position_m = self.position_m + self.velocity_mps * seconds
 
     def _near_stations(self) -> Floats:
-        return self._station_m + _unit(self._rng.uniform(0, 360, len(self.ids))) * 0.25 * self._range_m
+        offset_m: Floats = _unit(self._rng.uniform(0, 360, len(self.ids))) * 0.25 * self._range_m
+        return self._station_m + offset_m
 
 
 class Convoy(Fleet):
