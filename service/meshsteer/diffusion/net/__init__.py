@@ -1,0 +1,1 @@
+"""The model in Torch. Serving through ONNX Runtime never imports this."""
