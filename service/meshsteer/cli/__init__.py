@@ -2,7 +2,7 @@
 
 import typer
 
-from meshsteer.cli import plan, replay, serve, simulate
+from meshsteer.cli import model, plan, replay, serve, simulate
 
 app = typer.Typer(
     help="Topology controller for moving networks with directional antennas.",
@@ -12,3 +12,4 @@ app = typer.Typer(
 )
 for command in (serve.serve, plan.plan, replay.replay, simulate.simulate):
     app.command()(command)
+app.add_typer(model.app, name="model")

@@ -83,16 +83,14 @@ def find_candidates(permits: Permits, running: Topology | None = None, *, every_
 
 
 def _sparse_pairs(permits: Permits) -> Bools:
-    size = permits.scene.size
-    # Nodes at one point would all pick the same peers, so ties go to the next in order.
-    apart = np.abs(np.arange(size)[:, None] - np.arange(size))
-    length_m = np.where(permits.allowed, np.maximum(permits.scene.distance_m, NEAREST_M) + 1e-6 * apart, np.inf)
+    scene, size = permits.scene, permits.scene.size
     wanted = np.zeros_like(permits.allowed)
     is_wanted_rank = np.zeros(size + max(PEER_RANKS) + 1, bool)
     is_wanted_rank[list(PEER_RANKS)] = True
-    _mark_peers(length_m.argsort(1), permits.allowed, permits.serving, is_wanted_rank, np.empty(256, np.int64), wanted)
-    length_m[permits.drained] = np.inf  # the forest may end at a drained node, but not pass through it
-    _mark_forest(length_m, np.where(permits.drained, 1e300, np.inf), np.arange(size), np.zeros(size, bool), wanted)
+    seen = np.empty(2**MOST_ANTENNAS, np.int64)
+    _mark_peers(scene.nearest, permits.allowed, permits.serving, is_wanted_rank, seen, wanted)
+    length_m = np.where(permits.allowed, scene.distance_m + 1e-9 * scene.rank, np.inf)
+    _mark_forest(length_m, np.full(size, np.inf), np.arange(size), permits.drained.copy(), wanted)
     return wanted
 
 
@@ -104,20 +102,21 @@ def _mark_peers(
         for antennas in range(len(seen)):
             seen[antennas] = 0
         for peer in nearest[node]:
-            if not allowed[node, peer]:
-                break
-            wanted[node, peer] = is_wanted_rank[seen[serving[node, peer]]]
-            seen[serving[node, peer]] += 1
+            if allowed[node, peer]:
+                wanted[node, peer] = is_wanted_rank[seen[serving[node, peer]]]
+                seen[serving[node, peer]] += 1
 
 
 @kernel
 def _mark_forest(length_m: Floats, gap_m: Floats, via: Ints, done: Bools, wanted: Bools) -> None:
-    """Prim's shortest spanning forest."""
+    """Prim's shortest spanning forest of the nodes not yet done."""
     for _ in range(len(done)):
         node = -1
         for other in range(len(done)):
             if not done[other] and (node < 0 or gap_m[other] < gap_m[node]):
                 node = other
+        if node < 0:
+            break
         done[node] = wanted[via[node], node] = True
         for other in range(len(done)):
             if not done[other] and length_m[node, other] < gap_m[other]:

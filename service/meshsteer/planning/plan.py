@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from meshsteer.fields import Flag, Integer, Message, NodeId, Number
+from meshsteer.fields import Integer, Message, NodeId, Number
 from meshsteer.planning.constraints import NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Method
 from meshsteer.radio.nodes import AntennaIndex

@@ -1,50 +1,62 @@
-"""The planner's one entry point."""
+"""The planner's one entry point. It knows no socket, database or event loop."""
+
+from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from meshsteer.diffusion.loading import Sampler
-from meshsteer.planning.candidates import find_candidates
-from meshsteer.planning.greedy import plan_greedily
-from meshsteer.planning.permits import Permits
-from meshsteer.planning.plan import Plan
+from meshsteer.diffusion.sampler import Sampler
+from meshsteer.planning.choosing import Choice, Deliberation
+from meshsteer.planning.history import History, recall_plan, recall_running
+from meshsteer.planning.options import Options
+from meshsteer.planning.permits import UNLOCKED, Permits
 from meshsteer.planning.problem import Outcome, Problem
-from meshsteer.planning.risks import find_risks, find_splits
-from meshsteer.planning.steering import steer_links
-from meshsteer.radio.budget import signals
+from meshsteer.planning.reporting import write_plan
+from meshsteer.planning.stopwatch import Stopwatch
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.rules import check_rules
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.settings import Radio
-from meshsteer.radio.topology import Topology, members_by_label
 
 
 class Planner:
+    """Safe to call from several threads. Without a sampler, plans that ask for the model fall back to search."""
+
     def __init__(self, sampler: Sampler | None) -> None:
         self.sampler = sampler
+        threadpool_limits(1, "blas")  # the matrices are small, and idle BLAS threads spin
 
     def warm_up(self) -> None:
-        self.plan(Problem(Radio(max_range_m=2000), [Node(id=str(i), x_m=500 * i, y_m=0) for i in range(4)]))
+        """Compile every kernel, or load it from disk, and run the model once."""
+        nodes = [Node(id=str(i), x_m=700.0 * (i % 3), y_m=600.0 * (i // 3)) for i in range(6)]
+        for options in (Options(method="greedy"), Options(effort="fast")):
+            self.plan(Problem(Radio(max_range_m=2000), nodes, options))
 
     def plan(self, problem: Problem) -> Outcome:
+        """Raises `BrokenRuleError` sooner than return a plan that breaks a hard rule."""
+        watch = Stopwatch()
         scene = Scene(problem.nodes, problem.radio)
         permits = Permits(scene, problem.constraints, problem.failed)
-        candidates = find_candidates(permits, every_pair=True)
-        ends, antennas, slots = candidates.topology(plan_greedily(permits, candidates))
-        order = np.argsort(ends @ (scene.size, 1))
-        topology = Topology(ends[order], antennas[order], slots)
-        check_rules(scene, topology, permits.must_join())
-        heard = signals(scene.channel, topology)
-        plan = Plan.model_validate(
-            {
-                "mode": "full",
-                "method": "greedy",
-                "nodes": [{"id": node, "slot": slot} for node, slot in zip(scene.ids, slots.tolist(), strict=True)],
-                "links": steer_links(scene, topology, heard),
-                "islands": [[scene.ids[node] for node in island] for island in members_by_label(scene.island)],
-                "sum_rate_mbps": float(heard.rate_mbps.sum()),
-                "estimated_capacity_mbps": 0.0,
-                "risks": find_risks(scene, topology, heard.rate_mbps[:, 0] > 0),
-                "splits": find_splits(permits, topology, frozen=False),
-            }
-        )
-        return Outcome(plan, {}, {})
+        history = None
+        if problem.adopt:
+            history = recall_running(scene, problem.adopt)
+        elif problem.previous:
+            history = recall_plan(scene, problem.previous)
+        frozen = bool(problem.constraints.frozen and history and not problem.force_full)
+        choice = Deliberation(problem, permits, history, self.sampler, watch).choose(frozen)
+        if history and (permits.locked_slot == UNLOCKED).all():
+            choice = _with_fewer_flips(choice, history)
+        check_rules(scene, choice.topology, permits.must_join() & (not frozen))
+        watch.lap("check")
+        plan = write_plan(problem, permits, history, choice, frozen)
+        watch.lap("steering")
+        return Outcome(plan, dict(watch.stage_seconds), choice.corrections)
+
+
+def _with_fewer_flips(choice: Choice, history: History) -> Choice:
+    """Inverting every slot changes no rate, so at most half of the nodes ever need to flip."""
+    slots = choice.topology.slots
+    flipped = (slots != history.running.slots)[~history.is_new]
+    if 2 * np.count_nonzero(flipped) <= len(flipped):
+        return choice
+    return replace(choice, topology=choice.topology._replace(slots=1 - slots))

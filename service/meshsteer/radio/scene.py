@@ -69,6 +69,20 @@ class Scene:
         """Each node's island, labelled by its least node."""
         return parts(self.size, np.argwhere(np.triu(self.in_range)))
 
+    @cached_property
+    def nearest(self) -> Ints:
+        """For each node, all nodes from itself outward [nodes, nodes]."""
+        # Nodes at one point would all pick the same peers, so ties go to the next in order.
+        apart = np.abs(np.arange(self.size)[:, None] - np.arange(self.size))
+        return (np.maximum(self.distance_m, NEAREST_M) + 1e-9 * apart).argsort(1)
+
+    @cached_property
+    def rank(self) -> Ints:
+        """Where j stands among i's neighbours [nodes, nodes]: 1 for the nearest."""
+        rank = np.empty_like(self.nearest)
+        np.put_along_axis(rank, self.nearest, np.arange(self.size), 1)
+        return rank
+
     def pointing(self, ends: Ints, antennas: Ints, ahead_s: float = 0.0) -> Pointing:
         offset_m = self.offset_m(ends, ahead_s)[..., None]
         in_body_m = (self.body_axes[ends] @ offset_m)[..., 0]

@@ -1,0 +1,101 @@
+"""Ask the model for topologies to start from, and for the links that the search should try."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.diffusion.graph import build_graph
+from meshsteer.diffusion.jobs import Job, Partial, make_job
+from meshsteer.diffusion.sampler import Sampler
+from meshsteer.planning.candidates import Candidates, Selection
+from meshsteer.planning.effort import Work
+from meshsteer.planning.search.tuning import T
+from meshsteer.planning.tiles import tiles
+from meshsteer.radio.closeness import closeness
+from meshsteer.radio.scene import Scene
+
+_TILE_NODES = 96  # the model's work grows faster than its nodes, and it was trained on at most 64
+
+
+class Proposal(NamedTuple):
+    raw: Selection  # as sampled, and so not yet valid
+    trust: Floats  # [candidates]
+
+
+class Resumption(NamedTuple):
+    """What makes a diffusion partial."""
+
+    previous: Selection
+    is_new: Bools  # [nodes]
+    time: float
+    with_noise: bool
+    guidance: float
+
+
+def propose(
+    sampler: Sampler,
+    scene: Scene,
+    candidates: Candidates,
+    movable: Bools,
+    work: Work,
+    rng: np.random.Generator,
+    resumption: Resumption | None = None,
+) -> tuple[list[Proposal], Floats]:
+    """Samples that change only the links between movable nodes, and how much each candidate promises."""
+    ends, link_count = candidates.ends, len(candidates.ends)
+    base = resumption.previous if resumption else Selection(np.zeros(link_count, bool), np.zeros(scene.size, np.int64))
+    prior = closeness(scene, ends)
+    proposals = [Proposal(base.copy(), prior + base.chosen) for _ in range(work.samples)]
+    # The model sees each pair once: by the antennas in use, or else by its first choice of them.
+    shown = candidates.one_of_each_pair(np.ones(link_count, bool), base.chosen)
+    groups = []
+    for members in tiles(scene.points_m, _in_view(scene, movable), _TILE_NODES, rng):
+        links = np.flatnonzero(shown & np.isin(ends, members).all(1))
+        if len(links):
+            groups.append((members, links))
+    jobs = [job for group in groups for job in _jobs(sampler, scene, candidates, *group, work, rng, resumption)]
+    samples, chance = iter(sampler.sample(jobs)), prior.copy()
+    for members, links in groups:
+        chance[links] = 0
+        free_links, free_nodes = movable[ends[links]].all(1), movable[members]
+        for (chosen, slots), trust in proposals:
+            sample = next(samples)
+            if not np.isfinite(sample.chances).all():
+                raise ArithmeticError("the model's output is not finite")
+            drawn, chances = sample.states[-1, 1:] > 0.5, sample.chances[:, 1 : len(links) + 1]
+            chosen[links[free_links]] = drawn[: len(links)][free_links]
+            slots[members[free_nodes]] = drawn[len(links) :][free_nodes]
+            trust[links] = chances[-1] + 0.2 * chances.mean(0)
+            chance[links] += chances.mean(0) / work.samples
+    by_pair = np.zeros(link_count)
+    by_pair[candidates.pair[shown]] = chance[shown]
+    # Flattened and mixed with the prior, since the search must also try what the model doubts.
+    promise = by_pair[candidates.pair] ** T.pw
+    return proposals, (1 - T.mix) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + T.mix * prior
+
+
+def _in_view(scene: Scene, movable: Bools) -> Ints:
+    """The movable nodes, and enough round them for the model to see what they are up against."""
+    return np.union1d(np.flatnonzero(movable), scene.nearest[movable, :12])
+
+
+def _jobs(
+    sampler: Sampler,
+    scene: Scene,
+    candidates: Candidates,
+    members: Ints,
+    links: Ints,
+    work: Work,
+    rng: np.random.Generator,
+    resumption: Resumption | None,
+) -> list[Job]:
+    graph = build_graph(scene, members, candidates.ends[links], candidates.antennas[links])
+    steps, partial = work.steps, None
+    if resumption:
+        slots = np.where(resumption.is_new, np.nan, resumption.previous.slots)
+        previous = np.concatenate([[0], resumption.previous.chosen[links], slots[members]])
+        partial = Partial(previous, resumption.time, resumption.with_noise, resumption.guidance)
+        steps = math.ceil(steps * resumption.time)
+    return [make_job(graph, sampler.config.link_surplus, steps, rng, partial, T.sharp) for _ in range(work.samples)]

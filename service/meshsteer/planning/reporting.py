@@ -1,0 +1,74 @@
+"""Write a choice up as a plan."""
+
+import numpy as np
+
+from meshsteer.planning.capacity import estimate_capacity_mbps
+from meshsteer.planning.choosing import Choice
+from meshsteer.planning.history import History
+from meshsteer.planning.permits import Permits
+from meshsteer.planning.plan import Churn, DroppedLink, Plan
+from meshsteer.planning.problem import Problem
+from meshsteer.planning.risks import find_risks, find_splits
+from meshsteer.planning.steering import steer_links
+from meshsteer.radio.budget import signals
+from meshsteer.radio.topology import Topology, members_by_label
+
+
+def write_plan(problem: Problem, permits: Permits, history: History | None, choice: Choice, frozen: bool) -> Plan:
+    scene = permits.scene
+    order = np.argsort(choice.topology.ends @ (scene.size, 1))
+    topology = Topology(choice.topology.ends[order], choice.topology.antennas[order], choice.topology.slots)
+    heard = signals(scene.channel, topology)
+    churn = _churn(history, topology) if history else Churn()
+    previous = problem.previous.plan if problem.previous else None
+    unchanged = history is not None and not (churn.links_added or churn.links_removed or churn.slot_flips)
+    method, fallback_reason = choice.method, choice.fallback_reason
+    if previous and (method is None or (unchanged and method != "adopted" and not problem.force_full)):
+        method, fallback_reason = previous.method, previous.fallback_reason
+    return Plan.model_validate(
+        {
+            "mode": "reaim" if unchanged and not problem.force_full and len(topology.ends) else choice.mode,
+            "method": method,
+            "fallback_reason": fallback_reason,
+            "nodes": [
+                {"id": node, "slot": slot} for node, slot in zip(scene.ids, topology.slots.tolist(), strict=True)
+            ],
+            "links": steer_links(scene, topology, heard),
+            "islands": [[scene.ids[node] for node in island] for island in members_by_label(scene.island)],
+            "sum_rate_mbps": round(float(heard.rate_mbps.sum()), 4),
+            "estimated_capacity_mbps": round(estimate_capacity_mbps(scene.island, topology.ends, heard.rate_mbps), 2),
+            "churn": churn,
+            "risks": find_risks(scene, topology, heard.rate_mbps[:, 0] > 0),
+            "splits": find_splits(permits, topology, frozen),
+            "dropped": _dropped(permits, topology, history, problem.adopt is not None, frozen),
+        }
+    )
+
+
+def _antennas_by_link(topology: Topology) -> dict[tuple[int, int], list[int]]:
+    return {(a, b): at for (a, b), at in zip(topology.ends.tolist(), topology.antennas.tolist(), strict=True)}
+
+
+def _churn(history: History, topology: Topology) -> Churn:
+    before, now = _antennas_by_link(history.running), _antennas_by_link(topology)
+    kept = before.keys() & now.keys()
+    return Churn(
+        links_added=len(now) - len(kept),
+        links_removed=history.link_count - len(kept),
+        handovers=sum(before[link] != now[link] for link in kept),
+        slot_flips=int(((topology.slots != history.running.slots) & ~history.is_new).sum()),
+    )
+
+
+def _dropped(
+    permits: Permits, topology: Topology, history: History | None, adopted: bool, frozen: bool
+) -> list[DroppedLink]:
+    # While frozen, a pin that could be added is waiting, not dropped.
+    asked = {pin: "pin" for pin in permits.asked_pins if not (frozen and permits.allowed[pin])}
+    if history and (adopted or frozen):
+        asked = dict.fromkeys(_antennas_by_link(history.running), "adoption" if adopted else "freeze") | asked
+    ids, missing = permits.scene.ids, sorted(asked.keys() - _antennas_by_link(topology).keys()) if asked else []
+    return [
+        DroppedLink.model_validate({"a": ids[a], "b": ids[b], "asked_by": asked[a, b], "reason": permits.why_not(a, b)})
+        for a, b in missing
+    ]

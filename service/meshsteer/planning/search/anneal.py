@@ -1,0 +1,116 @@
+"""The annealing loop, and the score that it raises."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from meshsteer.arrays import Floats
+from meshsteer.jit import inlined, kernel
+from meshsteer.planning.candidates import Selection
+from meshsteer.planning.search.cuts import Cuts, count_cuts, log_capacity, try_cuts
+from meshsteer.planning.search.dice import Dice, uniform
+from meshsteer.planning.search.draft import FLIPPED, SHARED, TOUCHED, Draft, settle
+from meshsteer.planning.search.interference import Mesh, accept_changes, rate_trial, try_changes
+from meshsteer.planning.search.moves import Moves, propose
+from meshsteer.planning.search.resistance import Resistance, accept_resistance, try_resistance, update_slopes
+from meshsteer.planning.search.separation import separate
+
+
+class Weights(NamedTuple):
+    """What each thing adds to the score."""
+
+    log_conductance: float
+    log_capacity: float
+    mbps: float
+    weak_link: float
+    shared_antenna: float
+    link: Floats  # [candidates]
+    slot: Floats  # [nodes], for being in slot 1
+
+
+@kernel
+def anneal(
+    draft: Draft,
+    mesh: Mesh,
+    resistance: Resistance,
+    cuts: Cuts,
+    moves: Moves,
+    weights: Weights,
+    dice: Dice,
+    move_count: int,
+    hot: float,
+    cold: float,
+    best: Selection,
+    best_score: float,
+) -> tuple[float, float]:
+    """Make moves at a falling temperature, and copy into `best` any state that beats its score.
+
+    Returns the last state's score and the best.
+    """
+    temperature, cooling = hot, (cold / hot) ** (1 / max(1, move_count))
+    least_total = 1e-3 * resistance.total[0]  # a large network's total is an estimate, which a gain could exceed
+    update_slopes(resistance, mesh)
+    preference = 0.0
+    for link in range(len(draft.chosen)):
+        preference += weights.link[link] * draft.chosen[link]
+    for node in range(len(draft.slots)):
+        preference += weights.slot[node] * draft.slots[node]
+    smooth, capacity, weak_links = -np.inf, 0.0, 1
+    if weights.log_capacity:
+        count_cuts(cuts, mesh)
+    for move in range(-1, move_count):  # the first is no move at all, which scores the start
+        temperature *= cooling
+        if move >= 0 and not propose(draft, moves, dice):
+            settle(draft, False)
+            continue
+        try_changes(mesh, draft)
+        total_mbps, trial_weak_links = rate_trial(mesh, draft)
+        if trial_weak_links and not weak_links:
+            settle(draft, False)
+            continue
+        total, change_count = try_resistance(resistance, mesh)
+        trial_preference = preference + _preference_gain(draft, weights)
+        linear = trial_preference + weights.mbps * total_mbps + weights.weak_link * trial_weak_links
+        linear += weights.shared_antenna * draft.count[SHARED]
+        trial = linear - weights.log_conductance * math.log(max(total, least_total))
+        needed = smooth + capacity + temperature * math.log(1 - uniform(dice))
+        accepted, pool_changed = trial > needed, False
+        if weights.log_capacity and trial > -np.inf:
+            trial += weights.log_capacity * try_cuts(cuts, mesh)
+            accepted = trial > needed
+            if accepted:
+                # A record is checked harder, or it would tend to be a state whose bottleneck went unseen.
+                tries = len(cuts.charge) if move < 0 else 6 if trial > best_score else 1
+                trial -= weights.log_capacity * log_capacity(cuts)
+                pool_changed = separate(cuts, mesh, resistance, dice, change_count, tries)
+                accepted = trial + weights.log_capacity * log_capacity(cuts) > needed
+        if accepted:
+            accept_resistance(resistance, mesh, change_count)
+            accept_changes(mesh, draft)
+            update_slopes(resistance, mesh)
+            # Priced again with the new slopes, as the next trials will be.
+            smooth = linear - weights.log_conductance * math.log(max(try_resistance(resistance, mesh)[0], least_total))
+            preference, weak_links = trial_preference, trial_weak_links
+        settle(draft, accepted)
+        if weights.log_capacity and (accepted or pool_changed):
+            capacity = weights.log_capacity * count_cuts(cuts, mesh)
+        if accepted and smooth + capacity > best_score:
+            best_score = smooth + capacity
+            for link in range(len(draft.chosen)):
+                best.chosen[link] = draft.chosen[link]
+            for node in range(len(draft.slots)):
+                best.slots[node] = draft.slots[node]
+    return smooth + capacity, best_score
+
+
+@inlined
+def _preference_gain(draft: Draft, weights: Weights) -> float:
+    gain = 0.0
+    for entry in range(draft.count[TOUCHED]):
+        link = draft.touched[entry]
+        gain += weights.link[link] * (int(draft.chosen[link]) - int(draft.was_chosen[link]))
+    for entry in range(draft.count[FLIPPED]):
+        node = draft.flipped[entry]
+        gain += weights.slot[node] * (2 * draft.slots[node] - 1)
+    return gain

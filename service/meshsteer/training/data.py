@@ -1,0 +1,89 @@
+"""Training data: random layouts, each with the topology that a long search finds for it."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from meshsteer.fields import Message
+from meshsteer.planning.candidates import find_candidates
+from meshsteer.planning.constraints import Constraints
+from meshsteer.planning.greedy import plan_greedily
+from meshsteer.planning.permits import Permits
+from meshsteer.planning.search.budget import Budget
+from meshsteer.planning.search.strategy import Search
+from meshsteer.planning.search.walker import Terrain
+from meshsteer.radio.closeness import closeness
+from meshsteer.radio.nodes import Node
+from meshsteer.radio.scene import Scene
+from meshsteer.radio.settings import Radio
+from meshsteer.radio.topology import Topology
+from meshsteer.simulation.layouts import RANGE_M, SHAPES, nodes_at, random_layout
+
+MOVES_A_NODE = 2500
+
+
+class Lesson(Message):
+    """One line of a data file. Links and slots index the nodes in the order of their ids."""
+
+    seed: int
+    radio: Radio
+    nodes: list[Node]
+    links: list[tuple[int, int]]
+    slots: list[int]
+
+
+def draw_network(seed: int) -> tuple[list[Node], Radio]:
+    """Mixed sizes, shapes, ranges, beams and heights, with most weight on the paper's setting."""
+    rng = np.random.default_rng([seed, 0x7EAC])
+    sizes = (16, 32, rng.integers(6, 33), rng.integers(33, 65))
+    count = int(rng.choice(sizes, p=(0.3, 0.3, 0.28, 0.12)))
+    nodes = random_layout(rng, count, SHAPES[rng.choice(3, p=(0.76, 0.18, 0.06))])
+    if rng.random() < 0.7:
+        return nodes, Radio(max_range_m=RANGE_M)
+    if rng.random() < 0.3:
+        points_m = np.array([(node.x_m, node.y_m, rng.uniform(0, 600)) for node in nodes])
+        nodes = nodes_at(points_m, np.array([node.heading_deg for node in nodes]))
+    range_m = RANGE_M * float(np.exp(rng.uniform(-0.4, 1.8)))
+    return nodes, Radio(max_range_m=range_m, beamwidth_deg=float(rng.choice([15, 30, 45, 60, 60, 60, 90])))
+
+
+def teach(scene: Scene, seed: int, moves_a_node: int = MOVES_A_NODE) -> Topology:
+    """The planner's search, run for longer than a request could wait, and for capacity alone."""
+    permits = Permits(scene, Constraints())
+    candidates, size = find_candidates(permits), scene.size
+    promise = closeness(scene, candidates.ends)
+    terrain = Terrain(permits, candidates, promise, np.zeros_like(promise), np.zeros(size), np.ones(size, bool))
+    # Small networks are all but solved sooner.
+    search = Search(terrain, Budget(moves_a_node * size * min(1, size / 32)), np.random.default_rng(seed))
+    return candidates.topology(search.improve([plan_greedily(permits, candidates)]))
+
+
+def read_lessons(path: Path) -> list[Lesson]:
+    """A last line with no end was cut off by a stop, and is left out."""
+    lessons = []
+    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
+        try:
+            lessons.append(Lesson.model_validate_json(line))
+        except ValueError as error:
+            raise ValueError(f"line {number} of {path} is not training data: {error}") from error
+    return lessons
+
+
+def write_lessons(path: Path, count: int, workers: int = 1, moves_a_node: int = MOVES_A_NODE) -> Iterator[int]:
+    """Bring the file up to this many lessons, yielding how many it has as it grows."""
+
+    def lesson(seed: int) -> Lesson:
+        nodes, radio = draw_network(seed)
+        ends, _, slots = teach(Scene(nodes, radio), seed, moves_a_node)
+        return Lesson(seed=seed, radio=radio, nodes=nodes, links=ends.tolist(), slots=slots.tolist())
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file, ThreadPoolExecutor(workers) as pool:
+        done = len(read_lessons(path))
+        file.truncate(path.read_bytes().rfind(b"\n") + 1)
+        for made in pool.map(lesson, range(done, count)):
+            file.write(made.model_dump_json(exclude_defaults=True).encode() + b"\n")
+            file.flush()
+            yield made.seed + 1
