@@ -1,6 +1,6 @@
 """Cheap, real plans for tests of what comes after the planner."""
 
-from meshsteer.planning.constraints import NodeSlot
+from meshsteer.planning.constraints import Constraints, NodeSlot
 from meshsteer.planning.options import Options
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Problem, Running, RunningLink
@@ -25,6 +25,7 @@ def dictated_plan(nodes, links, slot_one):
         nodes=[NodeSlot(id=node.id, slot=int(node.id in slot_one)) for node in nodes],
         links=[RunningLink(a=a, b=b) for a, b in links.split()],
     )
-    plan = Planner(None).plan(Problem(NARROW_RADIO, nodes, Options(method="greedy"), adopt=running)).plan
+    problem = Problem(NARROW_RADIO, nodes, Options(method="greedy"), Constraints(frozen=True), adopt=running)
+    plan = Planner(None).plan(problem).plan
     assert {link.key for link in plan.links} == {tuple(sorted(link)) for link in links.split()}
     return plan

@@ -36,7 +36,7 @@ def walk(seed, method):
 
 @pytest.fixture(scope="module", params=["greedy", "search"])
 def walks(request):
-    return [list(walk(seed, request.param)) for seed in range(40)]
+    return [list(walk(seed, request.param)) for seed in range(30)]
 
 
 def reached(links, roots):

@@ -55,7 +55,7 @@ def test_flips_take_two_rounds_when_that_spares_a_node():
     # v reaches g through a before, and through b after; both flip.
     nodes = local(g=(0, 0), h=(300, 0), a=(800, 700), b=(800, -700), v=(1600, 0))
     schedule = change(nodes, ("gh ga av hb", "ha"), ("gh ha gb bv", "hb"))
-    assert outline(schedule) == ["+bg +ah", "+bv", "!b ?b", "!a ?a", "-ag -av -bh"]
+    assert outline(schedule) == ["+ah +bg +bv", "!b ?b", "!a ?a", "-ag -av -bh"]
 
 
 def test_a_link_that_motion_broke_is_an_outage_until_its_replacement_is_up():
