@@ -5,6 +5,7 @@ Run from the top of the checkout, after scripts/test: .venv/bin/python -m script
 
 import subprocess
 import tempfile
+from collections import deque
 from itertools import islice
 from pathlib import Path
 
@@ -23,19 +24,19 @@ RANGE_M = 2000
 def photograph_map(url, client, page):
     fleet = Swarm(24, RANGE_M, seed=2)
     create_network(client, "demo", network_settings("reports", RANGE_M, None, None, None), fleet.ids[:1], replace=False)
-    plans = fly(client, "demo", fleet_frames(fleet, interval_s=2, speed=0), SimulatedAntennas(RANGE_M))
+    plans = fly(client, "demo", fleet_frames(fleet, interval_s=1, speed=0), SimulatedAntennas(RANGE_M))
     next(plans)
     page.goto(url)
     page.wait_for_selector("#status[data-state=live]")
-    for _ in islice(plans, 40):
-        pass
-    # The moment to show is a small change.
-    for plan in islice(plans, 400):
-        linking = [beam.node for stage in plan.schedule.stages for beam in stage.beams if beam.action == "establish"]
-        if 0 < len(linking) <= 4 and not any(stage.slots for stage in plan.schedule.stages):
+    # The map lights the last four revisions' changes. Wait for a moment when they are few enough to tell apart.
+    lit = deque(islice(plans, 40), maxlen=4)
+    for plan in islice(plans, 1000):
+        lit.append(plan)
+        if plan.churn.links_added and plan.churn.links_removed and sum(each.churn.links_added for each in lit) <= 2:
             break
     else:
-        raise SystemExit("no link was replaced")
+        raise SystemExit("no link was replaced on its own")
+    linking = [beam.node for stage in plan.schedule.stages for beam in stage.beams if beam.action == "establish"]
     page.get_by_text(f"Revision {plan.revision}").wait_for()
     page.fill("#find", linking[0])
     page.press("#find", "Enter")
