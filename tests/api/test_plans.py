@@ -45,6 +45,12 @@ def test_a_stored_plan_serves_as_previous(api, network):
     assert links(plan) == links(stored)
 
 
+def test_the_same_nodes_and_constraints_keep_their_links(api):
+    request = {**SETTINGS, "nodes": grid(3), "constraints": {"drained": ["n1-1"]}}
+    previous = {"nodes": grid(3), "plan": api.plan(**request), "constraints": request["constraints"]}
+    assert api.plan(**request, previous=previous)["mode"] == "reaim"
+
+
 def test_previous_must_describe_its_own_nodes(api):
     plan = api.plan(**SETTINGS, nodes=square())
     with pytest.raises(RefusedError, match=r"INVALID_ARGUMENT: previous: plan\.nodes and nodes"):

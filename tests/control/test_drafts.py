@@ -13,6 +13,7 @@ from meshsteer.control.state import Draft, NetworkState
 from meshsteer.control.timers import run_timers
 from meshsteer.control.workers import lane_for
 from meshsteer.metrics import Metrics
+from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.options import Options
 from tests.support.networks import SETTINGS, START, at, node, pair
 from tests.support.planners import FaultyPlanner
@@ -54,16 +55,19 @@ def test_the_horizon_follows_the_stated_interval(times, more, horizon_s):
     assert problem_for(draft).horizon_s == horizon_s
 
 
-def test_the_planner_is_told_when_its_rules_changed():
+def test_the_planner_looks_at_the_whole_network_only_when_its_rules_loosen_or_change():
+    def told_after(change):
+        before = draft.state.fork()
+        change()
+        problem = problem_for(draft, before)
+        return problem.settings_changed, [link.key for link in problem.failed]
+
     draft = new_draft()
-    report(draft, node("a", 0), node("b", 500))
-    problem_for(draft)
-    before = draft.state.fork()
-    report(draft, node("a", 1), links=[pair("ab", up=True)])
-    assert not problem_for(draft, before).settings_changed
-    report(draft, links=[pair("ba", up=False)])
-    problem = problem_for(draft, before)
-    assert (problem.settings_changed, [link.key for link in problem.failed]) == (True, [("a", "b")])
+    assert told_after(lambda: report(draft, node("a", 0), node("b", 500))) == (False, [])
+    assert told_after(lambda: report(draft, links=[pair("ba", up=False)])) == (False, [("a", "b")])
+    assert told_after(lambda: run_timers(draft.state, set(), WALL_S + 5, 0.0)) == (True, [])
+    assert told_after(lambda: changes.constrain(draft, Constraints(gateways=["a"]), WALL_S)) == (False, [])
+    assert told_after(lambda: changes.constrain(draft, Constraints(drained=["a"]), WALL_S)) == (True, [])
 
 
 def test_velocity_is_in_the_nodes_own_frame_across_the_antimeridian():

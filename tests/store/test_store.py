@@ -124,6 +124,13 @@ def test_replicas_may_start_together(postgres):
     assert [replica.returncode for replica in replicas] == [0, 0]
 
 
+def test_options_in_the_url_keep_the_timeouts(postgres):
+    settings = Settings(database_url=postgres.new_database() + "?options=-c%20work_mem%3D7MB")
+    with closing(open_store(settings)) as store, store.reader.connect() as connection:
+        shown = [connection.exec_driver_sql(f"SHOW {name}").scalar() for name in ("work_mem", "statement_timeout")]
+    assert shown == ["7MB", "5s"]
+
+
 def test_an_unreachable_database_is_named_without_its_password():
     with pytest.raises(StartError, match="cannot open the database") as caught:
         open_store(Settings(database_url=f"postgresql://user:secret@127.0.0.1:{free_port()}/none"))

@@ -1,7 +1,6 @@
 """A PostgreSQL server of the tests' own, on loopback."""
 
 import os
-import secrets
 import shutil
 import signal
 import socket
@@ -33,7 +32,7 @@ class Postgres:
         self._run("initdb", "--no-sync", "--auth=trust", "--username=meshsteer", "--encoding=UTF8")
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder}"
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -c fsync=off"  # Only processes crash here.
         self._run("pg_ctl", "start", "--wait", "-o", options, "-l", self._folder / "log")
 
     def crash(self):
@@ -55,11 +54,11 @@ class Postgres:
                 os.kill(pid, signal.SIGCONT)
 
     def new_database(self):
-        """Its URL."""
-        server, name = f"postgresql://meshsteer@127.0.0.1:{self._port}", f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        """The URL of an empty database. It is the same one each time: making another copies hundreds of files."""
+        url = f"postgresql://meshsteer@127.0.0.1:{self._port}/postgres"
+        with psycopg.connect(url) as connection:
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return url
 
     def _run(self, program, *arguments):
         command = [find_programs() / program, "-D", self._folder / "data", *arguments]

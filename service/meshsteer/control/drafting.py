@@ -20,6 +20,7 @@ from meshsteer.planning.plan import Plan
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Previous, Problem
 from meshsteer.radio.nodes import Node
+from meshsteer.radio.settings import Radio
 
 LONGEST_HORIZON_S = 60.0
 
@@ -44,16 +45,15 @@ class Drafter:
 
     def plan_request(self, request: PlanRequest, max_nodes: int) -> ScheduledPlan:
         now_s = request.time.timestamp() if request.time else time.time()
+        constraints, before = checked(request.constraints, request.nodes, now_s, max_nodes), request.previous
         problem = Problem(
             request.radio,
             request.nodes,
             request.options,
-            checked(request.constraints, request.nodes, now_s, max_nodes),
-            previous=_previous(request.previous.nodes, request.previous.plan, request.nodes)
-            if request.previous
-            else None,
-            # Nothing says what the previous plan was made under.
-            settings_changed=request.constraints != Constraints(),
+            constraints,
+            previous=_previous(before.nodes, before.plan, request.nodes) if before else None,
+            settings_changed=before is not None
+            and _rules(request.radio, constraints) != _rules(before.radio or request.radio, before.constraints),
             horizon_s=request.horizon_s,
         )
         plan = self._plan(problem)
@@ -65,7 +65,7 @@ class Drafter:
         nodes, failed, settings = [track.node for track in present], state.failed() + draft.also_failed, state.settings
         intervals_s = [track.interval_s for track in present if track.interval_s and track.status == "live"]
         usual_interval_s = min(median(intervals_s or [0.0]), LONGEST_HORIZON_S)
-        rules = settings.radio, settings.options, state.constraints, failed
+        new_rules = _rules(settings.radio, state.constraints) != _rules(before.settings.radio, before.constraints)
         problem = Problem(
             settings.radio,
             nodes,
@@ -73,8 +73,8 @@ class Drafter:
             state.constraints,
             failed,
             previous=_previous(draft.plan.positions, draft.plan, nodes) if draft.plan else None,
-            settings_changed=rules
-            != (before.settings.radio, before.settings.options, before.constraints, before.failed()),
+            # The planner mends a newly failed link where it is. Only one that is due again needs a wider look.
+            settings_changed=new_rules or not set(before.failed()) <= set(failed),
             force_full=draft.force_full,
             adopt=draft.adopt,
             horizon_s=usual_interval_s if settings.horizon_s is None else settings.horizon_s,
@@ -124,6 +124,11 @@ class Drafter:
                 fix_ages_s=fix_ages_s,
                 timing=timing,
             )
+
+
+def _rules(radio: Radio, constraints: Constraints) -> tuple[Radio, Constraints]:
+    """What the choice of links depends on. Gateways alone only order the commands."""
+    return radio, constraints if constraints.traffic == "gateways" else constraints.model_copy(update={"gateways": []})
 
 
 def _previous(before: Sequence[Node], plan: Plan, nodes: Sequence[Node]) -> Previous | None:

@@ -64,6 +64,10 @@ class PreviousPlan(Message):
     """As they were when the plan was made: a stored plan's `positions`."""
     plan: Annotated[Plan, BeforeValidator(_bare_plan, json_schema_input_type=ScheduledPlan | NetworkPlan)]
     """Any plan, as the service returned it."""
+    radio: Radio | None = None
+    """The one that it was made for, if that differs from this request's."""
+    constraints: Constraints = Constraints()
+    """Those that it was made under. While they and the nodes stay the same, so do the links."""
 
     @model_validator(mode="after")
     def _belong_together(self) -> Self:

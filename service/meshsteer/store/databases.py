@@ -14,13 +14,9 @@ from meshsteer.store.store import Store, cause_of
 
 CONNECTIONS = 8
 
-_POSTGRES_LIMITS = {
-    "connect_timeout": "2",
-    "tcp_user_timeout": "5000",
-    "keepalives_idle": "5",
-    # The first frees the rows that a paused replica has locked.
-    "options": "-c idle_in_transaction_session_timeout=2s -c statement_timeout=5s",
-}
+_CONNECTION_LIMITS = {"connect_timeout": "2", "tcp_user_timeout": "5000", "keepalives_idle": "5"}
+# The first frees the rows that a paused replica has locked.
+_SESSION_LIMITS = "-c idle_in_transaction_session_timeout=2s -c statement_timeout=5s"
 
 
 def open_store(settings: Settings) -> Store:
@@ -64,7 +60,8 @@ def _set_pragmas(connection: Connection, _record: object) -> None:
 
 def _open_postgres(address: str, resources: ExitStack) -> tuple[Engine, Engine]:
     url = make_url(address)
-    url = url.set(drivername="postgresql+psycopg", query={**_POSTGRES_LIMITS, **url.query})
+    options = f"{_SESSION_LIMITS} {url.query.get('options', '')}"
+    url = url.set(drivername="postgresql+psycopg", query={**_CONNECTION_LIMITS, **url.query, "options": options})
     engine = create_engine(url, pool_size=CONNECTIONS, max_overflow=0, pool_pre_ping=True)
     resources.callback(engine.dispose)
     with engine.begin() as connection:

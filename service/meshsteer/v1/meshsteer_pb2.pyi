@@ -378,12 +378,16 @@ class NodeReport(_message.Message):
     def __init__(self, id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., z_m: _Optional[float] = ..., lat_deg: _Optional[float] = ..., lon_deg: _Optional[float] = ..., alt_m: _Optional[float] = ..., heading_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., antennas: _Optional[_Iterable[_Union[Antenna, _Mapping]]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class PreviousPlan(_message.Message):
-    __slots__ = ("nodes", "plan")
+    __slots__ = ("nodes", "plan", "radio", "constraints")
     NODES_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
+    RADIO_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
     nodes: _containers.RepeatedCompositeFieldContainer[NodeReport]
     plan: NetworkPlan
-    def __init__(self, nodes: _Optional[_Iterable[_Union[NodeReport, _Mapping]]] = ..., plan: _Optional[_Union[NetworkPlan, _Mapping]] = ...) -> None: ...
+    radio: Radio
+    constraints: Constraints
+    def __init__(self, nodes: _Optional[_Iterable[_Union[NodeReport, _Mapping]]] = ..., plan: _Optional[_Union[NetworkPlan, _Mapping]] = ..., radio: _Optional[_Union[Radio, _Mapping]] = ..., constraints: _Optional[_Union[Constraints, _Mapping]] = ...) -> None: ...
 
 class Constraints(_message.Message):
     __slots__ = ("pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways", "traffic", "frozen")
