@@ -3,10 +3,13 @@
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from meshsteer.settings import Settings
 
@@ -54,6 +57,14 @@ def test_all_profiles_fit_on_one_machine():
 def test_every_variable_is_a_setting():
     names = re.findall(r"MESHSTEER_(\w+)", DOCKERFILE + (ROOT / "docker-compose.yml").read_text())
     assert {name.lower() for name in names} <= Settings.model_fields.keys()
+
+
+def test_the_images_pin_every_dependency_within_its_range():
+    lines = [line for line in (ROOT / "deploy/constraints.txt").read_text().splitlines() if "==" in line]
+    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
+    for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier, needed
+    assert f"onnxruntime-gpu[cuda,cudnn]=={pins['onnxruntime']}" in DOCKERFILE
 
 
 def test_secrets_are_random_and_kept(tmp_path):
