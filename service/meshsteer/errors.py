@@ -60,7 +60,7 @@ class UnavailableError(ServiceError):
     code, http_status, grpc_status = "unavailable", 503, "UNAVAILABLE"
 
 
-ERRORS: dict[str, type[ServiceError]] = {error.code: error for error in [ServiceError, *ServiceError.__subclasses__()]}
+ERRORS = {error.code: error for error in ServiceError.__subclasses__()} | {ServiceError.code: ServiceError}
 
 
 class Refusal(Message):
