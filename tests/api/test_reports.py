@@ -175,3 +175,11 @@ def test_a_link_report_that_says_nothing_new_makes_no_plan(api, recording):
     link = min(links(api.get_plan(network=recording)))
     revisions = {api.report(network=recording, nodes=[], links=[pair(link, up=True)])["revision"] for _ in range(3)}
     assert len(revisions) == 1
+
+
+def test_a_link_that_is_planned_again_is_not_yet_known_to_be_up(api, recording):
+    link = min(links(api.get_plan(network=recording)))
+    assert state_of(api.report(network=recording, nodes=[], links=[pair(link, up=True)]), link)["up"]
+    api.put_constraints(network=recording, banned=[pair(link)])
+    state = state_of(api.put_constraints(network=recording, pinned=[pair(link)]), link)
+    assert (state["planned"], state.get("up")) == (True, None)

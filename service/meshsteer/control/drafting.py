@@ -88,7 +88,7 @@ class Drafter:
         """The network's next revision."""
         plan, schedule, now = self.plan_draft(draft, before)
         state, planned = draft.state, link_keys(plan)
-        follow_plan(state, planned)
+        follow_plan(state, planned, planned if draft.adopt else link_keys(draft.plan))
         return NetworkPlan(
             **vars(plan),
             schedule=schedule,

@@ -72,10 +72,10 @@ def _health(report: LinkReport, known: LinkHealth | None, planned: bool, retry: 
     )
 
 
-def follow_plan(state: NetworkState, planned: Collection[Key]) -> None:
-    """A link that is planned again is no longer known to be down."""
+def follow_plan(state: NetworkState, planned: Collection[Key], running: Collection[Key]) -> None:
+    """A link that is planned again is no longer known to be down, nor up unless it was already running."""
     for name, link in state.links.items():
-        if link.up is False and link.key in planned:
+        if link.key in planned and not (link.up and link.key in running):
             state.links[name] = link.model_copy(update={"up": None})
 
 
