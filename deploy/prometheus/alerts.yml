@@ -32,7 +32,7 @@ groups:
       - alert: LinksFlapping
         expr: >
           60 * max by (network) (rate(meshsteer_network_churn_total{kind="links_removed"}[5m]))
-          / max by (network) (meshsteer_network_links > 0) > 2
+          / max by (network) (meshsteer_network_links > 0) > 6
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -63,9 +63,9 @@ tests:
   - name: flapping is judged against the number of links
     interval: 1m
     input_series:
-      - {series: 'meshsteer_network_churn_total{network="small",kind="links_removed"}', values: 0+30x15}
+      - {series: 'meshsteer_network_churn_total{network="small",kind="links_removed"}', values: 0+70x15}
       - {series: 'meshsteer_network_links{network="small"}', values: 10x15}
-      - {series: 'meshsteer_network_churn_total{network="large",kind="links_removed"}', values: 0+30x15}
+      - {series: 'meshsteer_network_churn_total{network="large",kind="links_removed"}', values: 0+70x15}
       - {series: 'meshsteer_network_churn_total{network="large",kind="handovers"}', values: 0+900x15}
       - {series: 'meshsteer_network_links{network="large"}', values: 100x15}
     alert_rule_test:
@@ -74,7 +74,7 @@ tests:
         eval_time: 12m
         exp_alerts:
           - exp_labels: {network: small, severity: warning}
-            exp_annotations: {summary: small replaces each link 3.0 times a minute.}
+            exp_annotations: {summary: small replaces each link 7.0 times a minute.}
 
   - name: a fallback alerts for a while
     interval: 1m
