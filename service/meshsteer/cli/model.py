@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from meshsteer.cli.output import refusals
+
 app = typer.Typer(help="Make training data, train a model and export it.", no_args_is_help=True)
 
 DataFile = Annotated[Path, typer.Option("--data", help="The training data, one network a line.")]
@@ -16,14 +18,11 @@ DATA_FILE, RUN_DIR = Path("runs/data.jsonl"), Path("runs/model")
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        typer.echo(f"error: {error}. This command needs meshsteer's `train` extra.", err=True)
-        raise typer.Exit(1) from error
-    except (OSError, ValueError) as error:
-        typer.echo(f"error: {error}", err=True)
-        raise typer.Exit(1) from error
+    with refusals():
+        try:
+            yield
+        except ModuleNotFoundError as error:
+            raise ValueError(f"{error}. This command needs meshsteer's `train` extra.") from error
 
 
 @app.command()

@@ -7,7 +7,7 @@ import numpy as np
 
 from meshsteer.arrays import Ints, Singles
 from meshsteer.jit import kernel
-from meshsteer.radio.budget import NEAREST_M, Channel, beam_reach, link_snr, path_snr, tx_power
+from meshsteer.radio.budget import NEAREST_M, Channel, fill_reach, link_snr, path_snr, tx_power
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.scene import Scene
 
@@ -52,7 +52,7 @@ def build_graph(scene: Scene, members: Ints, ends: Ints, antennas: Ints, peers: 
     reach = np.zeros((len(links), 2, size), np.float32)
     port_sides = np.zeros((size, antennas.max() + 1, peers), np.int64)
     port_size, port_rank = np.zeros(port_sides.shape[:2], np.int64), np.empty_like(ends)
-    _wire(scene.channel, members, local, antennas, links, reach, port_sides, port_size, port_rank)
+    _wire(scene.channel.among(members), local, antennas, links, reach, port_sides, port_size, port_rank)
     length_m = np.maximum(scene.distance_m[tuple(ends.T)], NEAREST_M)
     prior = closeness(scene, ends)
     links[1:, IS_REAL], links[1:, PRIOR], links[:, MARGINAL] = 1, prior, min(prior.mean(), 0.5)
@@ -103,7 +103,6 @@ def _after_blank(array: Any) -> Any:
 @kernel
 def _wire(
     channel: Channel,
-    members: Ints,
     ends: Ints,
     antennas: Ints,
     links: Singles,
@@ -113,7 +112,7 @@ def _wire(
     port_rank: Ints,
 ) -> None:
     for link in range(len(ends)):
-        a, b = members[ends[link, 0]], members[ends[link, 1]]
+        a, b = ends[link, 0], ends[link, 1]
         links[link + 1, POWER], links[link + 1, SNR] = tx_power(channel, a, b), link_snr(channel, a, b)
         links[link + 1, ROOT_PATH] = path_snr(channel, a, b) ** 0.5
         for side in range(2):
@@ -122,8 +121,5 @@ def _wire(
             if port_size[row, antenna] < port_sides.shape[2]:
                 port_sides[row, antenna, port_size[row, antenna]] = 2 * (link + 1) + side
             port_size[row, antenna] += 1
-            for other in range(len(members)):
-                if members[other] != a and members[other] != b:
-                    reach[link + 1, side, other] = beam_reach(
-                        channel, members[row], a + b - members[row], members[other]
-                    )
+            fill_reach(channel, row, a + b - row, reach[link + 1, side])
+            reach[link + 1, side, a] = reach[link + 1, side, b] = 0

@@ -26,7 +26,6 @@ class Job(NamedTuple):
 class Sample(NamedTuple):
     states: Singles  # [steps, variables], after each step
     chances: Singles  # [steps, variables], that each clean value is 1, as predicted at each step
-    opposed: Singles  # [steps, links], logits that a link's ends are in different slots
 
 
 @dataclass(frozen=True)
@@ -39,15 +38,24 @@ class Partial:
     guidance: float  # in logits, toward the previous value
 
 
+class Tilt(NamedTuple):
+    """How sampling departs from the model's own distribution."""
+
+    sharpness: float  # above 1, favours the likelier value of each variable
+    link_lean: float  # logits for every link: a spare link is easier to correct than a missing one
+
+
+UNTILTED, SERVING = Tilt(1.0, 0.0), Tilt(2.0, 1.0)
+
+
 def make_job(
     graph: Graph,
     link_surplus: float,
     steps: int,
     rng: np.random.Generator,
     partial: Partial | None = None,
-    sharpness: float = 1.0,
+    tilt: Tilt = SERVING,
 ) -> Job:
-    """A `sharpness` above 1 favours the likelier value of each variable."""
     marginal = np.concatenate([graph.links[:, MARGINAL] * link_surplus, np.full(len(graph.nodes), 0.5)])
     levels = schedule.signal_level(np.linspace(partial.time if partial else 1.0, 0, steps + 1))
     noise = rng.random((steps + 1, len(marginal)), np.float32)
@@ -60,6 +68,7 @@ def make_job(
             start_chance = schedule.noised_chance(start_chance, levels[0], marginal)
         else:
             marginal = schedule.noised_chance(start_chance, _TRUST, marginal)
-    levels = np.stack([levels[:-1], levels[1:], np.full(steps, sharpness)], 1)
+    guidance[: len(graph.links)] += tilt.link_lean
+    levels = np.stack([levels[:-1], levels[1:], np.full(steps, tilt.sharpness)], 1)
     parts = (marginal, guidance, noise[0] < start_chance, levels, noise[1:])
     return Job(graph, *(part.astype(np.float32) for part in parts))

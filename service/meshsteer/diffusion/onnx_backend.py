@@ -10,7 +10,7 @@ from meshsteer.diffusion.jobs import Job, Sample
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import
 import onnxruntime as ort
 
-OUTPUTS = ("next_noisy", "chance", "opposed")
+OUTPUTS = ("next_noisy", "chance")
 _CUDA = "CUDAExecutionProvider"
 
 
@@ -52,24 +52,21 @@ class OnnxBackend:
     def _bound_for(self, batch: Job, inputs: dict[str, Any]) -> "_Bound":
         key = (*batch.graph.port_sides.shape, *batch.start.shape)
         if key not in self._bound:
-            examples = (batch.start, batch.start, batch.graph.links[..., 0])
-            self._bound[key] = _Bound(self._session, self.device, len(self._bound), inputs, examples)
+            self._bound[key] = _Bound(self._session, self.device, len(self._bound), inputs)
         return self._bound[key]
 
 
 class _Bound:
     """Buffers at fixed addresses on the device, which is what lets a CUDA graph be replayed."""
 
-    def __init__(
-        self, session: Any, device: str, graph_id: int, inputs: dict[str, Any], outputs: tuple[Any, ...]
-    ) -> None:
+    def __init__(self, session: Any, device: str, graph_id: int, inputs: dict[str, Any]) -> None:
         def on_device(example: Any) -> Any:
             return ort.OrtValue.ortvalue_from_shape_and_type(example.shape, example.dtype, device)
 
         self._session, self._binding, self._options = session, session.io_binding(), ort.RunOptions()
         self._options.add_run_config_entry("gpu_graph_id", str(graph_id))
         self._inputs = {name: on_device(example) for name, example in inputs.items()}
-        self._outputs = [on_device(example) for example in outputs]
+        self._outputs = [on_device(inputs["noisy"]) for _ in OUTPUTS]
         for name, buffer in self._inputs.items():
             self._binding.bind_ortvalue_input(name, buffer)
         for name, buffer in zip(OUTPUTS, self._outputs, strict=True):

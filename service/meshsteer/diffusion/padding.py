@@ -55,11 +55,7 @@ def pad(jobs: Sequence[Job], size: Size) -> Job:
 
 
 def unpad(batch: Sample, jobs: Sequence[Job], size: Size) -> list[Sample]:
-    samples = []
-    for row, job in enumerate(jobs):
-        places, opposed = _places(job, size.links), batch.opposed[:, row, : len(job.graph.links)]
-        samples.append(Sample(batch.states[:, row, places], batch.chances[:, row, places], opposed))
-    return samples
+    return [Sample(*(steps[:, row, _places(job, size.links)] for steps in batch)) for row, job in enumerate(jobs)]
 
 
 def _places(job: Job, padded_links: int) -> Ints:

@@ -28,8 +28,8 @@ class Sampler:
     def __init__(
         self, backend: Backend, config: ModelConfig, pooled: bool = False, on_batch: Callable[[int], None] | None = None
     ) -> None:
-        self.config, self.backend, self.device = config, backend.name, backend.device
-        self._run, self._pooled, self._on_batch = backend.run, pooled, on_batch
+        self.config, self.engine, self.backend, self.device = config, backend, backend.name, backend.device
+        self._pooled, self._on_batch = pooled, on_batch
         self._waiting: queue.SimpleQueue[list[tuple[Job, Future[Sample]]]] = queue.SimpleQueue()
         if pooled:
             threading.Thread(target=self._serve, name="sampler", daemon=True).start()
@@ -63,7 +63,7 @@ class Sampler:
         jobs = [job for job, _ in orders]
         size = size_of(jobs).rounded_up() if self._pooled else size_of(jobs)
         try:
-            samples = unpad(self._run(pad(jobs, size)), jobs, size)
+            samples = unpad(self.engine.run(pad(jobs, size)), jobs, size)
             if self._on_batch:
                 self._on_batch(len(jobs))
         except Exception as error:

@@ -38,7 +38,7 @@ class TorchBackend:
 
     def _record(self, buffers: list[Tensor]) -> Callable[[list[Tensor]], list[Tensor]]:
         """All the steps as one CUDA graph, which saves launching each of their thousands of small kernels."""
-        with torch.cuda.stream(torch.cuda.Stream()):
+        with torch.cuda.stream(torch.cuda.Stream()):  # type: ignore[no-untyped-call]
             torch.cuda.synchronize()
             self._all_steps(buffers)  # libraries set themselves up on first use, which cannot be recorded
         torch.cuda.synchronize()

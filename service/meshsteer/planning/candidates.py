@@ -1,6 +1,6 @@
 """The few links worth considering, so that work grows with the nodes and not with their pairs."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from meshsteer.planning.permits import Permits
 from meshsteer.radio.budget import NEAREST_M
 from meshsteer.radio.nodes import MOST_ANTENNAS
 from meshsteer.radio.scene import AntennaSets
-from meshsteer.radio.topology import Topology
+from meshsteer.radio.topology import Topology, upper_pairs
 
 # Which of an antenna's peers, nearest first, it may link to. The far ones matter with narrow beams, and in clusters.
 PEER_RANKS = (0, 1, 2, 4, 8)
 _MOST_ANTENNA_CHOICES = 4
+
+Breadth = Literal["running", "sparse", "all"]
 
 
 class Selection(NamedTuple):
@@ -41,34 +43,30 @@ class Candidates(NamedTuple):
     def topology(self, selection: Selection) -> Topology:
         return Topology(self.ends[selection.chosen], self.antennas[selection.chosen], selection.slots)
 
-    def matching(self, links: Topology) -> tuple[Bools, Bools]:
-        """The candidates with the ends of one of these links, and those with its antennas too."""
-        size = len(self.locked)
-        same_ends = np.isin(self.ends @ (size, 1), links.ends @ (size, 1))
-        scale = (size * MOST_ANTENNAS, 1)
-        ours, theirs = ((side.ends * MOST_ANTENNAS + side.antennas) @ scale for side in (self, links))
-        return same_ends, np.isin(ours, theirs)
+    def matching(self, links: Topology) -> Ints:
+        """For each candidate, which of these links has the same ends, or -1."""
+        table = np.full((len(self.locked),) * 2, -1, np.int32)
+        table[links.ends[:, 0], links.ends[:, 1]] = np.arange(len(links.ends))
+        return table[self.ends[:, 0], self.ends[:, 1]].astype(np.int64)
 
-    def one_of_each_pair(self, wanted: Bools, preferred: Bools) -> Bools:
-        """Of the wanted candidates with the same ends, the preferred one, or else the first."""
-        order = np.flatnonzero(wanted)
-        order = order[np.argsort(~preferred[order], kind="stable")]
-        chosen = np.zeros_like(wanted)
-        chosen[order[np.unique(self.pair[order], return_index=True)[1]]] = True
-        return chosen
+    def one_of_each_pair(self, preferred: Bools) -> Bools:
+        """Of the candidates with the same ends, the preferred one, or else the first."""
+        chosen: Bools = self.pair == np.arange(len(self.pair))
+        chosen[self.pair[preferred]] = False
+        return chosen | preferred
 
 
-def find_candidates(permits: Permits, running: Topology | None = None, *, every_pair: bool = False) -> Candidates:
-    """Near and far peers of each antenna, a spanning forest, the pins, and the links that are running."""
+def find_candidates(permits: Permits, running: Topology | None = None, breadth: Breadth = "sparse") -> Candidates:
+    """The pins and the running links; and near and far peers of each antenna with a spanning forest, or all pairs."""
     scene = permits.scene
-    wanted = permits.allowed.copy() if every_pair else _sparse_pairs(permits)
+    wanted = _sparse_pairs(permits) if breadth == "sparse" else permits.allowed & (breadth == "all")
     in_use = np.zeros_like(permits.serving)
     if running is not None:
         wanted[tuple(running.ends.T)] = True
         in_use[running.ends, running.ends[:, ::-1]] = 1 << running.antennas
     for pin in permits.pins:
         wanted[pin] = True
-    pairs = np.argwhere(np.triu((wanted | wanted.T) & permits.allowed))
+    pairs = upper_pairs((wanted | wanted.T) & permits.allowed)
     pairs = pairs[np.argsort(np.maximum(scene.distance_m[tuple(pairs.T)], NEAREST_M), kind="stable")]
     most = np.bitwise_count(permits.serving[pairs, pairs[:, ::-1]]).prod(1).clip(max=_MOST_ANTENNA_CHOICES).sum()
     ends, antennas, pair = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64), np.empty(most, np.int64)

@@ -27,7 +27,8 @@ def estimate_capacity_mbps(island: Ints, ends: Ints, rate_mbps: Floats) -> float
             near = solve(np.equal.outer(np.arange(size), np.linspace(0, size - 1, min(size, _SWEEPS)).round()) * 1.0)
             potentials = np.concatenate([near, solve(near - np.roll(near, 1, 1))], 1).T + 1e-13 * np.arange(size)
             cuts = make_cuts(np.arange(size), np.zeros(size), 1 / (size * (size - 1)))
-            flows = Flows(*local.T.astype(np.uint32, "C"), rates.T[::-1].astype(np.float32, "C"))
+            first, second = local.T.astype(np.uint32, "C")
+            flows = Flows(first, second, rates.T[::-1].astype(np.float32, "C"))
             _sweep_all(cuts, flows, np.ascontiguousarray(potentials))
             total_mbps += 1 / float(cuts.figures[STRAIN].max())
     return total_mbps

@@ -40,13 +40,16 @@ def correct(permits: Permits, candidates: Candidates, raw: Selection, trust: Flo
     return Corrected(selection, counts)
 
 
-def shed_weak_links(permits: Permits, candidates: Candidates, valid: Selection, droppable: Bools) -> Selection:
-    """Drop the weak links that are not needed to hold the network together: they only interfere."""
+def shed_weak_links(
+    permits: Permits, candidates: Candidates, valid: Selection, droppable: Bools
+) -> tuple[Selection, Bools]:
+    """Drop the weak links that only interfere. Also returns those that are needed to hold the network together."""
     weak = _weak_links(permits, candidates, valid) & droppable
     selection = Selection(valid.chosen & ~weak, valid.slots.copy())
-    join_parts(candidates, selection, np.flatnonzero(weak))
-    join_parts(candidates, selection, np.arange(len(weak)))  # in case rounding let the search drop a bridge
-    return selection
+    if weak.any():
+        join_parts(candidates, selection, np.flatnonzero(weak))
+    join_parts(candidates, selection, np.arange(len(weak)))  # in case rounding has let the search drop a bridge
+    return selection, weak & selection.chosen
 
 
 def _weak_links(permits: Permits, candidates: Candidates, selection: Selection) -> Bools:

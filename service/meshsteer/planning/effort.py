@@ -11,13 +11,14 @@ from meshsteer.planning.search.budget import Budget
 # Moves for a full plan, at these node counts and in between.
 _NODES = (2, 16, 32, 64, 128, 256, 1024, 2048)
 _MOVES: dict[Effort, tuple[float, ...]] = {
-    "fast": (30, 500, 1.5e3, 4e3, 1e4, 2e4, 4e4, 5e4),
-    "balanced": (200, 5e3, 1.6e4, 3.6e4, 7e4, 1.2e5, 2e5, 2e5),
-    "best": (2e3, 3.5e5, 1e6, 2.2e6, 2.5e6, 2.5e6, 2e6, 1.5e6),
+    "fast": (200, 500, 1.5e3, 4e3, 1e4, 2e4, 4e4, 5e4),
+    "balanced": (400, 4.5e3, 1.4e4, 3e4, 6e4, 1.4e5, 2.5e5, 2.5e5),
+    "best": (2e3, 2e5, 8e5, 1.8e6, 1.5e6, 1.5e6, 1e6, 8e5),
 }
-_STEPS: dict[Effort, int] = {"fast": 1, "balanced": 2, "best": 12}
+_LEAST_MOVES = 2400
+_STEPS: dict[Effort, int] = {"fast": 1, "balanced": 3, "best": 6}
 _SAMPLES: dict[Effort, int] = {"fast": 1, "balanced": 1, "best": 8}
-_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 0.5, "minor": 0.15}
+_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 1.0, "minor": 0.15}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Work:
     steps: int  # of a full diffusion
     samples: int
     moves: float
+    rescue_moves: float  # for each further try, if weak links are left
     deadline_s: float | None
 
     def budget(self) -> Budget:
@@ -36,12 +38,18 @@ def size_work(options: Options, mode: Mode, movable: int, node_count: int, began
     if options.time_budget_ms is None:
         moves = np.exp(np.interp(np.log(node_count), np.log(_NODES), np.log(_MOVES[options.effort])))
         share = _SHARE[mode] * movable / node_count
-        return Work(_STEPS[options.effort], _SAMPLES[options.effort], moves * share, None)
+        return Work(
+            _STEPS[options.effort],
+            _SAMPLES[options.effort],
+            max(min(_LEAST_MOVES, moves), moves * share),
+            moves if mode != "full" else moves / 3,
+            None,
+        )
     budget_s = options.time_budget_ms / 1e3
     # Rough costs on one core. They only shape the work: the clock ends it.
     move_s, step_s = 1e-6 + 3e-8 * node_count, 5e-4 + 6e-5 * movable
     finishing_s = 4e-4 + 3e-5 * node_count + 2e-7 * node_count**2
-    model_steps = 0.12 * budget_s / step_s
+    model_steps = 0.08 * budget_s / step_s
     steps = int(np.clip(model_steps, 1, _STEPS["best"]))
     samples = int(np.clip(model_steps / steps, 1, _SAMPLES["best"]))
-    return Work(steps, samples, budget_s / move_s, began_s + budget_s - finishing_s)
+    return Work(steps, samples, budget_s / move_s, 0.05 * budget_s / move_s, began_s + budget_s - finishing_s)

@@ -5,21 +5,21 @@ import numpy as np
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.jit import kernel
 from meshsteer.planning.candidates import Candidates, Selection
-from meshsteer.planning.joining import SHORTEST_FIRST, join_parts, port_load
+from meshsteer.planning.joining import IN_ORDER, join_parts, port_load
 from meshsteer.planning.permits import Permits
-from meshsteer.radio.budget import Channel, coupling, link_snr, measure_sinr, tx_power
+from meshsteer.radio.budget import Channel, coupling, link_snr, signals, tx_power
 
 
 def plan_greedily(permits: Permits, candidates: Candidates) -> Selection:
     channel = permits.scene.channel
     slots = permits.fit_slots(np.zeros(permits.scene.size, np.int64))
     selection = Selection(candidates.pinned & (slots[candidates.ends].sum(1) == 1), slots)
-    join_parts(candidates, selection, np.arange(len(candidates.ends)), SHORTEST_FIRST)
+    join_parts(candidates, selection, np.arange(len(candidates.ends)), IN_ORDER)
     forest = np.flatnonzero(selection.chosen)
     load = port_load(candidates, selection.chosen)
     links = np.resize(forest, len(forest) + len(load) // 2)
-    heard, sinr, extra = np.zeros((3, len(links), 2))
-    measure_sinr(channel, *candidates.topology(selection), heard, sinr)
+    heard, extra = np.zeros((2, len(links), 2))
+    heard[: len(forest)] = signals(channel, candidates.topology(selection)).heard
     linked = np.zeros_like(selection.chosen)
     linked[candidates.pair[forest]] = True
     _add_harmless(channel, candidates, *selection, linked, load, links, len(forest), heard, extra)

@@ -10,7 +10,7 @@ from meshsteer.radio.topology import parts
 
 # Passes, as (may flip slots, may share an antenna).
 KEEPING_SLOTS = ((False, False), (True, False), (True, True))
-SHORTEST_FIRST = ((True, False), (True, True))
+IN_ORDER = ((True, False), (True, True))
 
 
 def port_load(candidates: Candidates, chosen: Bools) -> Ints:

@@ -2,10 +2,14 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from meshsteer.fields import Integer, Message, NodeId, Number
 from meshsteer.planning.constraints import NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Method
 from meshsteer.radio.nodes import AntennaIndex
+
+MOST_STREAK = 100
 
 Mode = Literal["full", "standard", "minor", "reaim"]
 Chooser = Literal[Method, "adopted"]
@@ -41,6 +45,8 @@ class Link(Message):
     a: LinkEnd
     b: LinkEnd
     distance_m: Number
+    handover_streak: Integer = Field(0, ge=0, le=MOST_STREAK)
+    """In how many plans in a row, up to this one, the link has changed antenna. It stops counting at 100."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -99,7 +105,7 @@ class Plan(Message):
     """Sets of nodes that chains of in-range hops can join."""
     sum_rate_mbps: Number
     estimated_capacity_mbps: Number
-    """Delivered when every pair that the plan joins sends equally, judged by the tightest cut found: a bound from above."""
+    """Delivered when all pairs in an island send equally, by the tightest cut found. A split island counts 0."""
     churn: Churn = Churn()
     risks: Risks = Risks()
     splits: list[Split] = []

@@ -6,8 +6,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from meshsteer.diffusion.sampler import Sampler
-from meshsteer.planning.choosing import Choice, Deliberation
+from meshsteer.planning.choosing import choose
 from meshsteer.planning.history import History, recall_plan, recall_running
+from meshsteer.planning.improving import Choice
 from meshsteer.planning.options import Options
 from meshsteer.planning.permits import UNLOCKED, Permits
 from meshsteer.planning.problem import Outcome, Problem
@@ -43,7 +44,7 @@ class Planner:
         elif problem.previous:
             history = recall_plan(scene, problem.previous)
         frozen = bool(problem.constraints.frozen and history and not problem.force_full)
-        choice = Deliberation(problem, permits, history, self.sampler, watch).choose(frozen)
+        choice = choose(problem, permits, history, frozen, self.sampler, watch)
         if history and (permits.locked_slot == UNLOCKED).all():
             choice = _with_fewer_flips(choice, history)
         check_rules(scene, choice.topology, permits.must_join() & (not frozen))

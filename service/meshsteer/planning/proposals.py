@@ -11,11 +11,15 @@ from meshsteer.diffusion.jobs import Job, Partial, make_job
 from meshsteer.diffusion.sampler import Sampler
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.effort import Work
-from meshsteer.planning.search.tuning import T
+from meshsteer.planning.joining import IN_ORDER, join_parts
 from meshsteer.planning.tiles import tiles
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.scene import Scene
 
+_PROMISE_POWER = 1.3  # takes back out the lean toward links
+# The search must also try what the model doubts. Partial diffusion doubts all but the previous links.
+_PRIOR_SHARE, _PRIOR_SHARE_IF_PARTIAL = 0.05, 0.6
+_CONTEXT_NODES = 12
 _TILE_NODES = 96  # the model's work grows faster than its nodes, and it was trained on at most 64
 
 
@@ -49,10 +53,11 @@ def propose(
     prior = closeness(scene, ends)
     proposals = [Proposal(base.copy(), prior + base.chosen) for _ in range(work.samples)]
     # The model sees each pair once: by the antennas in use, or else by its first choice of them.
-    shown = candidates.one_of_each_pair(np.ones(link_count, bool), base.chosen)
+    shown = candidates.one_of_each_pair(base.chosen)
     groups = []
     for members in tiles(scene.points_m, _in_view(scene, movable), _TILE_NODES, rng):
-        links = np.flatnonzero(shown & np.isin(ends, members).all(1))
+        inside = np.bincount(members, minlength=scene.size) > 0
+        links = np.flatnonzero(shown & inside[ends].all(1))
         if len(links):
             groups.append((members, links))
     jobs = [job for group in groups for job in _jobs(sampler, scene, candidates, *group, work, rng, resumption)]
@@ -69,16 +74,27 @@ def propose(
             slots[members[free_nodes]] = drawn[len(links) :][free_nodes]
             trust[links] = chances[-1] + 0.2 * chances.mean(0)
             chance[links] += chances.mean(0) / work.samples
+    if resumption is None:
+        proposals = [_with_spanning_forest(candidates, proposal) for proposal in proposals]
     by_pair = np.zeros(link_count)
     by_pair[candidates.pair[shown]] = chance[shown]
-    # Flattened and mixed with the prior, since the search must also try what the model doubts.
-    promise = by_pair[candidates.pair] ** T.pw
-    return proposals, (1 - T.mix) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + T.mix * prior
+    promise = by_pair[candidates.pair] ** _PROMISE_POWER
+    mix = _PRIOR_SHARE_IF_PARTIAL if resumption else _PRIOR_SHARE
+    return proposals, (1 - mix) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + mix * prior
+
+
+def _with_spanning_forest(candidates: Candidates, proposal: Proposal) -> Proposal:
+    """A few steps are too few for distant slots to agree, so let the likeliest spanning forest settle them."""
+    forest = Selection(np.zeros_like(proposal.raw.chosen), proposal.raw.slots)
+    join_parts(candidates, forest, np.argsort(-proposal.trust), IN_ORDER)
+    return Proposal(Selection(proposal.raw.chosen | forest.chosen, forest.slots), proposal.trust)
 
 
 def _in_view(scene: Scene, movable: Bools) -> Ints:
     """The movable nodes, and enough round them for the model to see what they are up against."""
-    return np.union1d(np.flatnonzero(movable), scene.nearest[movable, :12])
+    in_view = movable.copy()
+    in_view[scene.nearest[movable, :_CONTEXT_NODES]] = True
+    return np.flatnonzero(in_view)
 
 
 def _jobs(
@@ -96,6 +112,6 @@ def _jobs(
     if resumption:
         slots = np.where(resumption.is_new, np.nan, resumption.previous.slots)
         previous = np.concatenate([[0], resumption.previous.chosen[links], slots[members]])
-        partial = Partial(previous, resumption.time, resumption.with_noise, resumption.guidance)
-        steps = math.ceil(steps * resumption.time)
-    return [make_job(graph, sampler.config.link_surplus, steps, rng, partial, T.sharp) for _ in range(work.samples)]
+        partial = Partial(previous, max(0.1, resumption.time), resumption.with_noise, resumption.guidance)
+        steps = math.ceil(steps * partial.time)
+    return [make_job(graph, sampler.config.link_surplus, steps, rng, partial) for _ in range(work.samples)]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from meshsteer.planning.capacity import estimate_capacity_mbps
-from meshsteer.planning.choosing import Choice
 from meshsteer.planning.history import History
+from meshsteer.planning.improving import Choice
 from meshsteer.planning.permits import Permits
-from meshsteer.planning.plan import Churn, DroppedLink, Plan
+from meshsteer.planning.plan import MOST_STREAK, Churn, DroppedLink, Plan
 from meshsteer.planning.problem import Problem
 from meshsteer.planning.risks import find_risks, find_splits
 from meshsteer.planning.steering import steer_links
@@ -19,7 +19,7 @@ def write_plan(problem: Problem, permits: Permits, history: History | None, choi
     order = np.argsort(choice.topology.ends @ (scene.size, 1))
     topology = Topology(choice.topology.ends[order], choice.topology.antennas[order], choice.topology.slots)
     heard = signals(scene.channel, topology)
-    churn = _churn(history, topology) if history else Churn()
+    churn, streaks = _churn(history, topology) if history else (Churn(), [0] * len(order))
     previous = problem.previous.plan if problem.previous else None
     unchanged = history is not None and not (churn.links_added or churn.links_removed or churn.slot_flips)
     method, fallback_reason = choice.method, choice.fallback_reason
@@ -33,7 +33,7 @@ def write_plan(problem: Problem, permits: Permits, history: History | None, choi
             "nodes": [
                 {"id": node, "slot": slot} for node, slot in zip(scene.ids, topology.slots.tolist(), strict=True)
             ],
-            "links": steer_links(scene, topology, heard),
+            "links": steer_links(scene, topology, heard, streaks),
             "islands": [[scene.ids[node] for node in island] for island in members_by_label(scene.island)],
             "sum_rate_mbps": round(float(heard.rate_mbps.sum()), 4),
             "estimated_capacity_mbps": round(estimate_capacity_mbps(scene.island, topology.ends, heard.rate_mbps), 2),
@@ -49,15 +49,19 @@ def _antennas_by_link(topology: Topology) -> dict[tuple[int, int], list[int]]:
     return {(a, b): at for (a, b), at in zip(topology.ends.tolist(), topology.antennas.tolist(), strict=True)}
 
 
-def _churn(history: History, topology: Topology) -> Churn:
+def _churn(history: History, topology: Topology) -> tuple[Churn, list[int]]:
+    """The counts, and each link's handover streak."""
     before, now = _antennas_by_link(history.running), _antennas_by_link(topology)
-    kept = before.keys() & now.keys()
-    return Churn(
-        links_added=len(now) - len(kept),
-        links_removed=history.link_count - len(kept),
-        handovers=sum(before[link] != now[link] for link in kept),
+    streak = dict(zip(before, history.handover_streak.tolist(), strict=True))
+    streaks = [0 if before.get(link, at) == at else min(streak[link] + 1, MOST_STREAK) for link, at in now.items()]
+    kept = len(before.keys() & now.keys())
+    churn = Churn(
+        links_added=len(now) - kept,
+        links_removed=history.link_count - kept,
+        handovers=sum(map(bool, streaks)),
         slot_flips=int(((topology.slots != history.running.slots) & ~history.is_new).sum()),
     )
+    return churn, streaks
 
 
 def _dropped(

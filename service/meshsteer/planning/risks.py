@@ -1,5 +1,8 @@
 """Where a topology is fragile, and why it leaves an island in parts."""
 
+from collections import Counter
+from functools import lru_cache
+
 import networkx as nx
 import numpy as np
 
@@ -8,7 +11,7 @@ from meshsteer.planning.constraints import NodeAntenna, Pair
 from meshsteer.planning.permits import Permits
 from meshsteer.planning.plan import DropReason, Risks, Split, SplitCause
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology, members_by_label, parts
+from meshsteer.radio.topology import Topology, members_by_label, parts, upper_pairs
 
 _CAUSES: dict[DropReason, SplitCause] = {
     "banned": "banned",
@@ -20,12 +23,11 @@ _CAUSES: dict[DropReason, SplitCause] = {
 
 def find_risks(scene: Scene, topology: Topology, works: Bools) -> Risks:
     ids = scene.ids
-    blocks = list(nx.biconnected_components(nx.Graph(topology.ends[works].tolist())))
-    block_count = np.bincount([node for block in blocks for node in block], minlength=scene.size)
+    bridges, cut_nodes = _single_points(topology.ends[works].tobytes())
     shared = topology.antenna_load() > 1
     return Risks(
-        bridges=[Pair(a=ids[a], b=ids[b]) for a, b in sorted(sorted(block) for block in blocks if len(block) == 2)],
-        cut_nodes=[ids[node] for node in np.flatnonzero(block_count > 1)],
+        bridges=[Pair(a=ids[a], b=ids[b]) for a, b in bridges],
+        cut_nodes=[ids[node] for node in cut_nodes],
         weak_links=[Pair(a=ids[a], b=ids[b]) for a, b in topology.ends[~works]],
         shared_antennas=[
             NodeAntenna(node=ids[node], antenna=antenna)
@@ -34,15 +36,23 @@ def find_risks(scene: Scene, topology: Topology, works: Bools) -> Risks:
     )
 
 
+@lru_cache(maxsize=512)  # most updates keep their links
+def _single_points(ends: bytes) -> tuple[list[list[int]], list[int]]:
+    blocks = list(nx.biconnected_components(nx.Graph(np.frombuffer(ends, np.int64).reshape(-1, 2).tolist())))
+    block_count = Counter(node for block in blocks for node in block)
+    bridges = sorted(sorted(block) for block in blocks if len(block) == 2)
+    return bridges, sorted(node for node, count in block_count.items() if count > 1)
+
+
 def find_splits(permits: Permits, topology: Topology, frozen: bool) -> list[Split]:
     scene = permits.scene
     part = parts(scene.size, topology.ends)
     splits = []
-    for island in np.unique(scene.island[part != scene.island]):
+    for island in sorted(set(scene.island[part != scene.island])):
         members = np.flatnonzero(scene.island == island)
-        across = np.triu(scene.in_range[np.ix_(members, members)] & (part[members, None] != part[members]))
+        across = scene.in_range[np.ix_(members, members)] & (part[members, None] != part[members])
         groups = [[scene.ids[node] for node in members[group]] for group in members_by_label(part[members])]
-        splits.append(Split(parts=groups, causes=_causes(permits, members[np.argwhere(across)], frozen)))
+        splits.append(Split(parts=groups, causes=_causes(permits, members[upper_pairs(across)], frozen)))
     return splits
 
 

@@ -1,5 +1,6 @@
 """What staying put is worth, in the search's score, and which nodes an update may touch."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,16 @@ from meshsteer.arrays import Bools, Floats
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.history import History
 from meshsteer.planning.permits import Permits
-from meshsteer.planning.search.tuning import T
 from meshsteer.radio.budget import signals
 from meshsteer.radio.scene import Scene
 
+# Prices in the search's score, at a stickiness of 1.
+_KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.11, 0.03, 0.022, 0.004, 0.4
+_FRAGILE, _WILL_HAND_OVER, _WILL_BREAK = 0.004, 0.02, 0.12
+
+_RESTLESS_MOVEMENT, _CALMEST = 0.25, 0.15
+_REVIEW_MOVEMENT = 0.25  # on average, links are reviewed each time that a node has moved this much
+_MOVED_ALONG = 0.1  # a review takes in the nodes that moved at least this share as much as the one that moved most
 _NEIGHBOURHOOD = 5  # nearest nodes, besides a node's own peers
 _SECTOR_MARGIN_DEG = 3.0
 _RANGE_MARGIN = 0.03
@@ -45,42 +52,61 @@ class Inheritance:
 
     def __init__(self, candidates: Candidates, history: History) -> None:
         self.history = history
-        self.same_ends, self.same_antennas = candidates.matching(history.running)
-        self.selection = Selection(
-            candidates.one_of_each_pair(self.same_ends, self.same_antennas), history.running.slots
-        )
+        link = candidates.matching(history.running)
+        self.same_ends: Bools = link >= 0
+        self.same_antennas, self.was_weak, self.had_handed_over = np.zeros((3, len(link)), bool)
+        link = link[self.same_ends]
+        self.same_antennas[self.same_ends] = (
+            candidates.antennas[self.same_ends] == history.running.antennas[link]
+        ).all(1)
+        self.was_weak[self.same_ends] = history.was_weak[link]
+        self.had_handed_over[self.same_ends] = history.handover_streak[link] > 0
+        slots = history.running.slots
+        opposed = slots[candidates.ends].sum(1) == 1
+        self.selection = Selection(candidates.one_of_each_pair(self.same_antennas) & self.same_ends & opposed, slots)
+
+    def flapping(self, outlook: Outlook) -> Bools:
+        """Links that cross a sector's edge for the second plan running, and are still on it."""
+        return self.had_handed_over & ~self.same_antennas & (outlook.margin_deg < _FLAPPING_DEG)
 
 
-def price_changes(
-    stability: float, outlook: Outlook, kept: Inheritance | None, node_count: int
-) -> tuple[Floats, Floats]:
+def stickiness(stability: float, movement: float = 1.0) -> float:
+    """About 1 at the default. A change pays for longer in a calm network, so there it needs to gain less."""
+    return stability / (1.02 - stability) * min(1.0, max(_CALMEST, movement / _RESTLESS_MOVEMENT))
+
+
+def price_changes(worth: float, outlook: Outlook, kept: Inheritance | None, node_count: int) -> tuple[Floats, Floats]:
     """What each link, and each node's being in slot 1, adds to the score."""
-    worth = stability / (1.02 - stability)  # about 1 at the default
-    link_bonus = -min(worth, 1) * (T.margin * outlook.fragility + T.ahead * outlook.will_hand_over)
-    link_bonus -= T.breaking * (1 + worth) * outlook.will_break
+    link_bonus = -min(worth, 1) * (_FRAGILE * outlook.fragility + _WILL_HAND_OVER * outlook.will_hand_over)
+    link_bonus -= _WILL_BREAK * (1 + worth) * outlook.will_break
     if kept is None:
         return link_bonus, np.zeros(node_count)
     handed_over = kept.same_ends & ~kept.same_antennas
-    # A link that has just crossed a sector's edge, and is still on it, is likely to cross back.
-    flapping = handed_over & (outlook.margin_deg < _FLAPPING_DEG)
     link_bonus += worth * (
-        T.kept * kept.same_ends - T.new * ~kept.same_ends - T.handover * handed_over - T.flap * flapping
+        _KEPT * kept.same_ends - _NEW * ~kept.same_ends - _HANDOVER * handed_over - _FLAPPING * kept.flapping(outlook)
     )
     slots, is_new = kept.history.running.slots, kept.history.is_new
-    return link_bonus, worth * T.flip * (2 * slots - 1) * ~is_new
+    return link_bonus, worth * _FLIP * (2 * slots - 1) * ~is_new
 
 
 def disturbed_nodes(permits: Permits, candidates: Candidates, kept: Inheritance, outlook: Outlook) -> Bools:
-    """Nodes that have moved, joined or lost a peer, and the ends of links that need attention."""
-    history, (chosen, slots) = kept.history, kept.selection
-    running = history.running
-    disturbed = history.moved | history.is_new | history.bereft | (permits.fit_slots(slots) != slots)
-    disturbed[running.ends[~permits.allowed[tuple(running.ends.T)]]] = True
-    failing = outlook.will_break & (history.movement[candidates.ends].max(1) > 0)
-    disturbed[candidates.ends[chosen & (~kept.same_antennas | failing)]] = True
+    """Nodes that have joined, lost a link or moved enough, and the ends of links that need attention."""
+    history, (chosen, slots), scene = kept.history, kept.selection, permits.scene
+    # A threshold drawn afresh for each set of positions skips most small steps, and still catches a slow drift.
+    threshold = (
+        _REVIEW_MOVEMENT * (zlib.crc32(scene.distance_m[:, :2].tobytes() + scene.body_axes.tobytes()) + 1) / 2**32
+    )
+    is_due = history.movement.max() > threshold
+    disturbed: Bools = is_due & (history.movement > _MOVED_ALONG * history.movement.max())
+    disturbed |= history.is_new | history.bereft | (permits.fit_slots(slots) != slots)
     topology = candidates.topology(kept.selection)
-    weak = topology.ends[signals(permits.scene.channel, topology).rate_mbps[:, 0] == 0]
-    disturbed[weak[~np.isin(weak @ (len(slots), 1), running.ends[history.was_weak] @ (len(slots), 1))]] = True
+    disturbed |= np.bincount(topology.ends.ravel(), minlength=scene.size) < np.bincount(
+        history.running.ends.ravel(), minlength=scene.size
+    )
+    failing = (outlook.will_break & (history.movement[candidates.ends].sum(1) > 0)) | kept.flapping(outlook)
+    newly_shared = ~kept.same_antennas[chosen] & (topology.antenna_load() > 1).any(1)
+    newly_weak = ~kept.was_weak[chosen] & (signals(scene.channel, topology).rate_mbps[:, 0] == 0)
+    disturbed[topology.ends[failing[chosen] | newly_shared | newly_weak]] = True
     return disturbed
 
 

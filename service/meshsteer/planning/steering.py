@@ -3,33 +3,32 @@
 import numpy as np
 
 from meshsteer.planning.plan import LinkEnd
-from meshsteer.radio.budget import NEAREST_M, Signals
+from meshsteer.radio.budget import Signals
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.topology import Topology
 
 _FIGURES = tuple(name for name in LinkEnd.model_fields if name not in ("node", "antenna"))
+_ROUNDING = np.array([1e9 if name == "tx_rate_mbps" else 1e4 for name in _FIGURES])  # a rate of 0 means a weak link
+_FULL_TURN = np.array([360 if "azimuth" in name else np.nan for name in _FIGURES])
 
 
-def steer_links(scene: Scene, topology: Topology, signals: Signals) -> list[dict[str, object]]:
+def steer_links(scene: Scene, topology: Topology, signals: Signals, streaks: list[int]) -> list[dict[str, object]]:
     """The fields of each `Link`. Plain values, since validating a whole plan at once is several times quicker."""
-    pointing = scene.pointing(topology.ends, topology.antennas)
-    distance_m = scene.distance_m[tuple(topology.ends.T)]
-    spare = scene.channel.snr_at_1_m / np.maximum(distance_m, NEAREST_M) ** 2 / scene.channel.max_snr
-    columns = pointing._asdict() | {
-        "power_backoff_db": 10 * np.log10(np.maximum(spare, 1))[:, None].repeat(2, 1),
+    distance_m = scene.distance_m[topology.ends, topology.ends[:, ::-1]]
+    columns = scene.pointing(topology.ends, topology.antennas)._asdict() | {
+        "power_backoff_db": -10 * np.log10(signals.power)[:, None].repeat(2, 1),
         "tx_sinr_db": 10 * np.log10(signals.sinr),
         "tx_rate_mbps": signals.rate_mbps,
     }
-    for name in _FIGURES:
-        columns[name] = columns[name].round(9 if name == "tx_rate_mbps" else 4) + 0.0  # no negative zero
-    for name in ("azimuth_deg", "body_azimuth_deg"):
-        columns[name] %= 360
-    figures = np.stack([columns[name] for name in _FIGURES], -1).reshape(-1, len(_FIGURES)).tolist()
+    figures = np.array([columns[name] for name in _FIGURES]).reshape(len(_FIGURES), -1).T
+    figures = np.rint(figures * _ROUNDING) / _ROUNDING + 0.0  # no negative zero
+    figures[figures == _FULL_TURN] = 0
     sides = [
         dict(zip(_FIGURES, row, strict=True), node=scene.ids[node], antenna=antenna)
-        for node, antenna, row in zip(topology.ends.flat, topology.antennas.ravel().tolist(), figures, strict=True)
+        for node, antenna, row in zip(*(part.ravel().tolist() for part in topology[:2]), figures.tolist(), strict=True)
     ]
+    lengths_m = distance_m[:, 0].round(3).tolist()
     return [
-        {"a": a, "b": b, "distance_m": length_m}
-        for a, b, length_m in zip(sides[::2], sides[1::2], distance_m.round(3).tolist(), strict=True)
+        {"a": a, "b": b, "distance_m": length_m, "handover_streak": streak}
+        for a, b, length_m, streak in zip(sides[::2], sides[1::2], lengths_m, streaks, strict=True)
     ]

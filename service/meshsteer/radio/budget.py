@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meshsteer.arrays import Floats, Ints
+from meshsteer.arrays import Floats, Ints, Singles
 from meshsteer.jit import inlined, inner, kernel
+from meshsteer.quick_math import acos, decay
+from meshsteer.radio.nodes import MOST_ANTENNAS
 from meshsteer.radio.settings import Radio
 from meshsteer.radio.topology import Topology
 
 NEAREST_M = 1.0  # nodes closer than this count as this far apart, and as 90 degrees off every beam
-_NEPERS_PER_DB = math.log(10) / 20
+_NEPERS_PER_DB = math.log(10) / 10
 
 
 class Channel(NamedTuple):
     """The radio and the nodes' positions, as compiled code reads them."""
 
-    points_m: Floats  # [nodes, 3]
+    axes_m: Floats  # [3, nodes], the positions one axis a row
     distance_m: Floats  # [nodes, nodes]
     snr_at_1_m: float
     max_snr: float
@@ -26,17 +28,22 @@ class Channel(NamedTuple):
     sidelobe: float  # nepers
     bandwidth_mhz: float
 
+    def among(self, nodes: Ints) -> "Channel":
+        return self._replace(axes_m=self.axes_m.take(nodes, 1), distance_m=self.distance_m[nodes].take(nodes, 1))
+
 
 class Signals(NamedTuple):
-    """Each [links, 2], for what the first end sends and then the second."""
+    """Each [links, 2] is for what the first end sends, and then the second."""
 
+    power: Floats  # [links], as a share of full power
+    heard: Floats  # the interference that meets it
     sinr: Floats
     rate_mbps: Floats  # both zero on a weak link
 
 
 def make_channel(radio: Radio, points_m: Floats, distance_m: Floats) -> Channel:
     return Channel(
-        points_m,
+        points_m.T.copy(),
         distance_m,
         snr_at_1_m=10 ** (radio.snr_at_max_range_db / 10) * radio.max_range_m**2,
         max_snr=10 ** (radio.max_snr_db / 10),
@@ -58,23 +65,37 @@ def tx_power(channel: Channel, a: int, b: int) -> float:
     return min(1.0, channel.max_snr / path_snr(channel, a, b))
 
 
-@inner
+@inlined
+def link_snr(channel: Channel, a: int, b: int) -> float:
+    """After power control."""
+    return min(channel.max_snr, path_snr(channel, a, b))
+
+
+@inlined
 def beam_reach(channel: Channel, node: int, peer: int, other: int) -> float:
     """The gain toward `other` of a beam aimed at `peer`, times the root of the path to it.
 
     Two beams couple by the product of their reaches toward each other's node.
     """
-    points, to_peer, to_other = channel.points_m, channel.distance_m[node, peer], channel.distance_m[node, other]
-    cosine = 0.0
-    if min(to_peer, to_other) >= NEAREST_M:
-        for axis in range(3):
-            cosine += (points[peer, axis] - points[node, axis]) * (points[other, axis] - points[node, axis])
-        cosine = min(1.0, max(-1.0, cosine / (to_peer * to_other)))
-    loss = min(channel.rolloff * math.acos(cosine) ** 2, channel.sidelobe)
-    return math.exp(-2 * loss) * math.sqrt(path_snr(channel, node, other))
+    axes, to_peer, to_other = channel.axes_m, channel.distance_m[node, peer], channel.distance_m[node, other]
+    product = 0.0
+    for axis in range(3):
+        product += (axes[axis, peer] - axes[axis, node]) * (axes[axis, other] - axes[axis, node])
+    nearness = 1 / max(to_other, NEAREST_M)
+    has_direction = (to_peer >= NEAREST_M) & (to_other >= NEAREST_M)
+    cosine = product * nearness / max(to_peer, NEAREST_M) if has_direction else 0.0
+    loss = min(channel.rolloff * acos(cosine) ** 2, channel.sidelobe)
+    return decay(loss) * math.sqrt(channel.snr_at_1_m) * nearness
 
 
-@inlined
+@inner
+def fill_reach(channel: Channel, node: int, peer: int, reach: Singles) -> None:
+    """A beam's reach toward every node."""
+    for other in range(len(reach)):
+        reach[other] = beam_reach(channel, np.uint64(node), np.uint64(peer), other)  # type: ignore[arg-type]
+
+
+@inner
 def coupling(channel: Channel, node: int, peer: int, other: int, others_peer: int) -> float:
     """What each of two beams, at `node` and at `other`, hears of the other at full power."""
     return beam_reach(channel, node, peer, other) * beam_reach(channel, other, others_peer, node)
@@ -87,40 +108,41 @@ def rate_mbps(channel: Channel, bits_per_hz: float, antenna_load: float) -> floa
 
 
 def signals(channel: Channel, topology: Topology) -> Signals:
-    heard, sinr = np.zeros((2, *topology.ends.shape))
-    measure_sinr(channel, *topology, heard, sinr)
-    works = (sinr >= channel.min_sinr).all(1, keepdims=True)
+    """For a topology whose links all join different slots."""
+    ends, antennas, slots = topology
+    heard, sinr = np.zeros((2, *ends.shape))
+    reach, power = np.empty((len(ends), 2, len(slots)), np.float32), np.empty(len(ends))
+    _measure(channel, ends, ends * MOST_ANTENNAS + antennas, slots, reach, power, heard, sinr)
+    works = sinr.min(1, keepdims=True) >= channel.min_sinr
     load = topology.antenna_load().max(1, keepdims=True)
-    return Signals(sinr, rate_mbps(channel, np.log2(1 + sinr), load) * works)  # type: ignore[arg-type]
+    return Signals(power, heard, sinr, rate_mbps(channel, np.log2(1 + sinr), load) * works)
 
 
 @kernel
-def measure_sinr(channel: Channel, ends: Ints, antennas: Ints, slots: Ints, heard: Floats, sinr: Floats) -> None:
-    """Add to `heard` the interference that meets what each end sends, and fill `sinr`. Ends may share a slot."""
+def _measure(
+    channel: Channel,
+    ends: Ints,
+    antennas: Ints,
+    slots: Ints,
+    reach: Singles,
+    power: Floats,
+    heard: Floats,
+    sinr: Floats,
+) -> None:
     for link in range(len(ends)):
+        a, b = ends[link, 0], ends[link, 1]
+        power[link] = tx_power(channel, a, b)
+        fill_reach(channel, a, b, reach[link, 0])
+        fill_reach(channel, b, a, reach[link, 1])
         for other in range(link):
+            with_a = slots[a] ^ slots[ends[other, 0]]  # which end of the other link sends when `a` does
+            if antennas[link, 0] == antennas[other, with_a] or antennas[link, 1] == antennas[other, 1 - with_a]:
+                continue  # they take turns
             for side in range(2):
-                tx, rx = ends[link, side], ends[link, 1 - side]
-                for other_side in range(2):
-                    other_tx, other_rx = ends[other, other_side], ends[other, 1 - other_side]
-                    if slots[tx] != slots[other_tx]:
-                        continue
-                    if tx == other_tx and antennas[link, side] == antennas[other, other_side]:
-                        continue
-                    if rx == other_rx and antennas[link, 1 - side] == antennas[other, 1 - other_side]:
-                        continue
-                    heard[other, other_side] += tx_power(channel, tx, rx) * coupling(
-                        channel, tx, rx, other_rx, other_tx
-                    )
-                    heard[link, side] += tx_power(channel, other_tx, other_rx) * coupling(
-                        channel, other_tx, other_rx, rx, tx
-                    )
+                facing = 1 - (side ^ with_a)
+                coupled = reach[link, side, ends[other, facing]] * reach[other, facing, ends[link, side]]
+                heard[other, 1 - facing] += power[link] * coupled
+                heard[link, 1 - side] += power[other] * coupled
     for link in range(len(ends)):
         for side in range(2):
             sinr[link, side] = link_snr(channel, ends[link, 0], ends[link, 1]) / (1 + heard[link, side])
-
-
-@inlined
-def link_snr(channel: Channel, a: int, b: int) -> float:
-    """After power control."""
-    return min(channel.max_snr, path_snr(channel, a, b))

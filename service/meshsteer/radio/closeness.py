@@ -12,5 +12,6 @@ def closeness(scene: Scene, ends: Ints) -> Floats:
     """A rough chance that a good topology has each of these links."""
     # Narrow beams leave room for longer links.
     decay = 0.25 * min(1.0, scene.radio.beamwidth_deg / 60) ** 0.5
-    weight = np.exp(-decay * scene.rank[ends, ends[:, ::-1]].mean(1)) + 0.01
-    return np.minimum(0.9, weight * (LINKS_A_NODE * len(np.unique(ends)) / max(weight.sum(), 1e-9)))
+    weight = np.exp(-decay * scene.rank[ends, ends[:, ::-1]].sum(1) / 2) + 0.01
+    link_count = LINKS_A_NODE * np.count_nonzero(np.bincount(ends.ravel()))
+    return np.asarray(np.minimum(0.9, weight * (link_count / max(weight.sum(), 1e-9))))

@@ -28,12 +28,11 @@ def level_axes(nodes: Sequence[Node]) -> Floats:
 def body_axes(nodes: Sequence[Node]) -> Floats:
     """Each node's right, nose and top, as rows of east-north-up unit vectors [n, 3, 3]."""
     attitude = [(node.heading_deg or 0.0, node.pitch_deg or 0.0, node.roll_deg or 0.0) for node in nodes]
-    heading, pitch, roll = np.radians(attitude).reshape(-1, 3).T
-    nose = np.stack([np.sin(heading) * np.cos(pitch), np.cos(heading) * np.cos(pitch), np.sin(pitch)], -1)
-    wing = np.stack([np.cos(heading), -np.sin(heading), np.zeros_like(heading)], -1)
-    top = np.stack([-np.sin(heading) * np.sin(pitch), -np.cos(heading) * np.sin(pitch), np.cos(pitch)], -1)
-    cos, sin = np.cos(roll)[:, None], np.sin(roll)[:, None]
-    return np.stack([cos * wing - sin * top, nose, sin * wing + cos * top], 1)
+    angles = np.radians(attitude).reshape(-1, 3).T
+    (sin_h, sin_p, sin_r), (cos_h, cos_p, cos_r) = np.sin(angles), np.cos(angles)
+    nose = [sin_h * cos_p, cos_h * cos_p, sin_p]
+    wing, top = np.array([[cos_h, -sin_h, 0 * sin_h], [-sin_h * sin_p, -cos_h * sin_p, cos_p]])  # before the roll
+    return np.array([cos_r * wing - sin_r * top, nose, sin_r * wing + cos_r * top]).transpose(2, 0, 1)
 
 
 def bearing_deg(offset: Floats) -> tuple[Floats, Floats]:

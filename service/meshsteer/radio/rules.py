@@ -1,5 +1,7 @@
 """The hard rules that every plan meets before it leaves."""
 
+from collections import Counter
+
 import numpy as np
 
 from meshsteer.arrays import Bools
@@ -24,10 +26,11 @@ def check_rules(scene: Scene, topology: Topology, must_join: Bools) -> None:
             raise BrokenRuleError(f"link {scene.ids[a[link]]!r}-{scene.ids[b[link]]!r} {fault}")
 
     require(scene.in_range[a, b], "is out of range")
-    _, pair, repeats = np.unique(ends.min(1) * scene.size + ends.max(1), return_inverse=True, return_counts=True)
-    require(repeats[pair] == 1, "is listed twice")
+    pairs = list(map(frozenset, ends.tolist()))
+    repeats = Counter(pairs)
+    require(np.array([repeats[pair] == 1 for pair in pairs], bool), "is listed twice")
     require(slots[a] + slots[b] == 1, "joins nodes of one slot")
-    require((scene.pointing(ends, antennas).margin_deg >= -_SECTOR_TOLERANCE_DEG).all(1), "is outside its sector")
+    require(scene.pointing(ends, antennas).margin_deg.min(1) >= -_SECTOR_TOLERANCE_DEG, "is outside its sector")
     part = parts(scene.size, ends)
     apart = must_join & (part[:, None] != part)
     if apart.any():

@@ -14,7 +14,7 @@ from meshsteer.radio import frames
 from meshsteer.radio.budget import NEAREST_M, make_channel
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
 from meshsteer.radio.settings import Radio
-from meshsteer.radio.topology import parts
+from meshsteer.radio.topology import parts, upper_pairs
 
 AntennaSets = NDArray[np.uint8]  # one bit an antenna
 
@@ -67,14 +67,14 @@ class Scene:
     @cached_property
     def island(self) -> Ints:
         """Each node's island, labelled by its least node."""
-        return parts(self.size, np.argwhere(np.triu(self.in_range)))
+        return parts(self.size, upper_pairs(self.in_range))
 
     @cached_property
     def nearest(self) -> Ints:
         """For each node, all nodes from itself outward [nodes, nodes]."""
         # Nodes at one point would all pick the same peers, so ties go to the next in order.
         apart = np.abs(np.arange(self.size)[:, None] - np.arange(self.size))
-        return (np.maximum(self.distance_m, NEAREST_M) + 1e-9 * apart).argsort(1)
+        return np.argsort(np.maximum(self.distance_m, NEAREST_M) + 1e-9 * apart, 1)
 
     @cached_property
     def rank(self) -> Ints:
@@ -113,8 +113,8 @@ class Scene:
 def _antenna_tables(nodes: Sequence[Node]) -> tuple[Floats, Floats]:
     """Mounts and scan limits [nodes, antennas]. An antenna that a node lacks has a negative limit."""
     tables = np.full((2, len(nodes), MOST_ANTENNAS), -1.0)
-    fitted = [(slice(None), DEFAULT_ANTENNAS), *((i, node.antennas) for i, node in enumerate(nodes) if node.antennas)]
-    for rows, antennas in fitted:
+    fitted = [(slice(i, i + 1), node.antennas) for i, node in enumerate(nodes) if node.antennas]
+    for rows, antennas in [(slice(None), list(DEFAULT_ANTENNAS)), *fitted]:
         padding = [-1.0] * (MOST_ANTENNAS - len(antennas))
         tables[0, rows] = [antenna.mount_deg for antenna in antennas] + padding
         tables[1, rows] = [antenna.scan_limit_deg for antenna in antennas] + padding

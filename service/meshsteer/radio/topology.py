@@ -1,10 +1,11 @@
 """Who links to whom, by node index."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from meshsteer.arrays import Ints
+from meshsteer.arrays import Bools, Ints
 from meshsteer.jit import inlined, kernel
 from meshsteer.radio.nodes import MOST_ANTENNAS
 
@@ -17,7 +18,7 @@ class Topology(NamedTuple):
     def antenna_load(self) -> Ints:
         """How many links use the antenna at each end [links, 2]."""
         antenna = self.ends * MOST_ANTENNAS + self.antennas
-        return np.bincount(antenna.ravel())[antenna]
+        return np.bincount(antenna.ravel()).take(antenna)
 
 
 def parts(node_count: int, ends: Ints) -> Ints:
@@ -27,10 +28,18 @@ def parts(node_count: int, ends: Ints) -> Ints:
     return label
 
 
+def upper_pairs(marked: Bools) -> Ints:
+    """The marked entries of a symmetric table as ends [pairs, 2], the lesser node first."""
+    pairs = np.transpose(marked.nonzero())
+    return pairs[pairs[:, 0] < pairs[:, 1]]
+
+
 def members_by_label(label: Ints) -> list[Ints]:
     """The nodes of each label, in rising order."""
-    order = np.argsort(label, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(label[order])) + 1) if len(label) else []
+    members = defaultdict(list)
+    for node, name in enumerate(label.tolist()):
+        members[name].append(node)
+    return [np.array(nodes) for nodes in members.values()]
 
 
 @inlined

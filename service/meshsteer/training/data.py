@@ -22,6 +22,7 @@ from meshsteer.radio.topology import Topology
 from meshsteer.simulation.layouts import RANGE_M, SHAPES, nodes_at, random_layout
 
 MOVES_A_NODE = 2500
+_LINE_START = b'{"seed":'
 
 
 class Lesson(Message):
@@ -37,7 +38,7 @@ class Lesson(Message):
 def draw_network(seed: int) -> tuple[list[Node], Radio]:
     """Mixed sizes, shapes, ranges, beams and heights, with most weight on the paper's setting."""
     rng = np.random.default_rng([seed, 0x7EAC])
-    sizes = (16, 32, rng.integers(6, 33), rng.integers(33, 65))
+    sizes = (16, 32, int(rng.integers(6, 33)), int(rng.integers(33, 65)))
     count = int(rng.choice(sizes, p=(0.3, 0.3, 0.28, 0.12)))
     nodes = random_layout(rng, count, SHAPES[rng.choice(3, p=(0.76, 0.18, 0.06))])
     if rng.random() < 0.7:
@@ -62,8 +63,10 @@ def teach(scene: Scene, seed: int, moves_a_node: int = MOVES_A_NODE) -> Topology
 
 def read_lessons(path: Path) -> list[Lesson]:
     """A last line with no end was cut off by a stop, and is left out."""
-    lessons = []
-    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
+    lessons, lines = [], path.read_bytes().split(b"\n")
+    if _LINE_START.startswith(lines[-1][: len(_LINE_START)]):
+        lines.pop()
+    for number, line in enumerate(lines, 1):
         try:
             lessons.append(Lesson.model_validate_json(line))
         except ValueError as error:

@@ -33,7 +33,7 @@ def model_pairs(scene: Scene, config: ModelConfig) -> tuple[Ints, Ints]:
     """The ends and antennas of the links that a model chooses among."""
     if config.all_pairs:
         scene = Scene(scene.nodes, scene.radio.model_copy(update={"max_range_m": 1e7}))
-    candidates = find_candidates(Permits(scene, Constraints()), every_pair=config.all_pairs)
+    candidates = find_candidates(Permits(scene, Constraints()), breadth="all" if config.all_pairs else "sparse")
     first = np.unique(candidates.pair)
     return candidates.ends[first], candidates.antennas[first]
 

@@ -1,6 +1,7 @@
 """Write a trained denoiser as the files that the service loads."""
 
 import hashlib
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +28,17 @@ def export_run(run_dir: Path, folder: Path) -> None:
     config = recipe.model
     if not isinstance(denoiser, Denoiser) or config.all_pairs or not config.sector_features:
         raise ValueError("only a denoiser of candidate links, with sector features, can be served")
+    export_model(denoiser, record_of(saved), folder)
+
+
+def export_model(denoiser: Denoiser, training: dict[str, object], folder: Path) -> None:
     files = {ONNX_FILE: _to_onnx(denoiser), WEIGHTS_FILE: save(denoiser.state_dict())}
     manifest = Manifest(
         format_version=FORMAT_VERSION,
-        model=config,
+        model=denoiser.config,
         parameters=sum(parameter.numel() for parameter in denoiser.parameters()),
         sha256={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
-        training=record_of(saved),
+        training=training,
     )
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
@@ -57,6 +62,7 @@ def _to_onnx(denoiser: Denoiser) -> bytes:
     free = Dim.DYNAMIC
     one, two = {0: free}, {0: free, 1: free}
     graph_axes = Graph(two, two, two, one, two | {3: free}, two, two, two | {2: free}, two | {2: free})
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns of every optional package that is absent
     program = torch.onnx.export(
         ReverseStep(denoiser).eval(),
         (Graph(*map(torch.from_numpy, batch.graph)), *map(torch.from_numpy, others.values())),

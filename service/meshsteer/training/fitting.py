@@ -57,7 +57,8 @@ def train(
     device: str = "cpu",
     report: Callable[[str], None] = print,
 ) -> None:
-    model, saved = build_model(recipe), {"update": 0, "seconds": 0.0, "optimisers": []}
+    model = build_model(recipe)
+    saved: dict[str, Any] = {"update": 0, "seconds": 0.0, "optimisers": []}
     if (run_dir / CHECKPOINT_FILE).exists():
         saved_recipe, model, saved = load_run(run_dir)
         if saved_recipe != recipe:
@@ -85,7 +86,7 @@ def train(
         batch = collate([examples[index] for index in epoch[update % epoch_length % len(epoch)]], device)
         weights = recipe.loss_weights(update / recipe.updates)
         model.zero_grad()
-        torch.stack([weights[name] * loss for name, loss in _losses(model, batch, weights).items()]).sum().backward()
+        torch.autograd.backward([weights[name] * loss for name, loss in _losses(model, batch, weights).items()])
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = _learning_rate(recipe, update)

@@ -428,14 +428,16 @@ class NodeSlot(_message.Message):
     def __init__(self, id: _Optional[str] = ..., slot: _Optional[int] = ...) -> None: ...
 
 class Link(_message.Message):
-    __slots__ = ("a", "b", "distance_m")
+    __slots__ = ("a", "b", "distance_m", "handover_streak")
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    HANDOVER_STREAK_FIELD_NUMBER: _ClassVar[int]
     a: LinkEnd
     b: LinkEnd
     distance_m: float
-    def __init__(self, a: _Optional[_Union[LinkEnd, _Mapping]] = ..., b: _Optional[_Union[LinkEnd, _Mapping]] = ..., distance_m: _Optional[float] = ...) -> None: ...
+    handover_streak: int
+    def __init__(self, a: _Optional[_Union[LinkEnd, _Mapping]] = ..., b: _Optional[_Union[LinkEnd, _Mapping]] = ..., distance_m: _Optional[float] = ..., handover_streak: _Optional[int] = ...) -> None: ...
 
 class Churn(_message.Message):
     __slots__ = ("links_added", "links_removed", "handovers", "slot_flips")

@@ -18,7 +18,7 @@ class Prediction(NamedTuple):
 
     links: Tensor  # [B, M]
     slots: Tensor  # [B, N]
-    opposed: Tensor  # [B, M], that a candidate's ends are in different slots
+    opposed: Tensor  # [B, M], that a candidate's ends are in different slots; only training uses it
 
 
 class Denoiser(nn.Module):
@@ -59,17 +59,17 @@ class ReverseStep(nn.Module):
 
     def forward(
         self, graph: Graph, marginal: Tensor, guidance: Tensor, noisy: Tensor, levels: Tensor, noise: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor]:
         """`levels` [B, 3] holds this signal level, the next, and the sharpness. All else is [B, M + N].
 
-        Returns the next noisy values, the chance that each clean value is 1, and the `opposed` logits.
+        Returns the next noisy values, and the chance that each clean value is 1.
         """
         level, next_level, sharpness = levels[:, :1], levels[:, 1:2], levels[:, 2:]
         link_count = graph.links.shape[1]
         predicted = self.denoiser(graph, noisy[:, :link_count], noisy[:, link_count:], level)
         logits = torch.cat([predicted.links, predicted.slots], 1) + guidance
         chance = schedule.reverse_chance(noisy, (logits * sharpness).sigmoid(), level, next_level, marginal)
-        return (noise < chance).to(noisy.dtype), logits.sigmoid(), predicted.opposed
+        return (noise < chance).to(noisy.dtype), logits.sigmoid()
 
 
 def _logit(chance: Tensor) -> Tensor:

@@ -1,32 +1,20 @@
 """The annealing loop, and the score that it raises."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from meshsteer.arrays import Floats
 from meshsteer.jit import inlined, kernel
 from meshsteer.planning.candidates import Selection
-from meshsteer.planning.search.cuts import Cuts, count_cuts, log_capacity, try_cuts
+from meshsteer.planning.search.cuts import Cuts, count_cuts, log_capacity, try_cuts, worst_strain
 from meshsteer.planning.search.dice import Dice, uniform
 from meshsteer.planning.search.draft import FLIPPED, SHARED, TOUCHED, Draft, settle
 from meshsteer.planning.search.interference import Mesh, accept_changes, rate_trial, try_changes
 from meshsteer.planning.search.moves import Moves, propose
 from meshsteer.planning.search.resistance import Resistance, accept_resistance, try_resistance, update_slopes
 from meshsteer.planning.search.separation import separate
-
-
-class Weights(NamedTuple):
-    """What each thing adds to the score."""
-
-    log_conductance: float
-    log_capacity: float
-    mbps: float
-    weak_link: float
-    shared_antenna: float
-    link: Floats  # [candidates]
-    slot: Floats  # [nodes], for being in slot 1
+from meshsteer.planning.search.weights import Weights
 
 
 @kernel
@@ -42,21 +30,21 @@ def anneal(
     hot: float,
     cold: float,
     best: Selection,
-    best_score: float,
-) -> tuple[float, float]:
-    """Make moves at a falling temperature, and copy into `best` any state that beats its score.
+    best_record: Floats,
+) -> None:
+    """Make moves at a falling temperature, and copy into `best` any state that beats its record [1].
 
-    Returns the last state's score and the best.
+    Records go by the tightest cut alone, since the soft minimum sinks as the pool fills.
     """
     temperature, cooling = hot, (cold / hot) ** (1 / max(1, move_count))
-    least_total = 1e-3 * resistance.total[0]  # a large network's total is an estimate, which a gain could exceed
+    least_total = 1e-3 * resistance.known[0]  # a large network's total is an estimate, which a gain could exceed
     update_slopes(resistance, mesh)
     preference = 0.0
     for link in range(len(draft.chosen)):
         preference += weights.link[link] * draft.chosen[link]
     for node in range(len(draft.slots)):
         preference += weights.slot[node] * draft.slots[node]
-    smooth, capacity, weak_links = -np.inf, 0.0, 1
+    smooth, capacity, weak_links = -np.inf, 0.0, len(draft.chosen)
     if weights.log_capacity:
         count_cuts(cuts, mesh)
     for move in range(-1, move_count):  # the first is no move at all, which scores the start
@@ -66,23 +54,22 @@ def anneal(
             continue
         try_changes(mesh, draft)
         total_mbps, trial_weak_links = rate_trial(mesh, draft)
-        if trial_weak_links and not weak_links:
+        if trial_weak_links > weak_links:
             settle(draft, False)
             continue
-        total, change_count = try_resistance(resistance, mesh)
+        total, log_trees, change_count = try_resistance(resistance, mesh)
         trial_preference = preference + _preference_gain(draft, weights)
         linear = trial_preference + weights.mbps * total_mbps + weights.weak_link * trial_weak_links
-        linear += weights.shared_antenna * draft.count[SHARED]
-        trial = linear - weights.log_conductance * math.log(max(total, least_total))
+        linear += weights.shared_antenna * draft.counts[SHARED]
+        trial = linear + weights.log_trees * log_trees - weights.log_conductance * math.log(max(total, least_total))
         needed = smooth + capacity + temperature * math.log(1 - uniform(dice))
         accepted, pool_changed = trial > needed, False
         if weights.log_capacity and trial > -np.inf:
-            trial += weights.log_capacity * try_cuts(cuts, mesh)
-            accepted = trial > needed
+            accepted = trial + weights.log_capacity * try_cuts(cuts, mesh) > needed
             if accepted:
                 # A record is checked harder, or it would tend to be a state whose bottleneck went unseen.
-                tries = len(cuts.charge) if move < 0 else 6 if trial > best_score else 1
-                trial -= weights.log_capacity * log_capacity(cuts)
+                is_record = trial - weights.log_capacity * math.log(worst_strain(cuts)) > best_record[0]
+                tries = 2 * len(cuts.charge) if move < 0 else 4 + len(cuts.charge) // 4 if is_record else 1
                 pool_changed = separate(cuts, mesh, resistance, dice, change_count, tries)
                 accepted = trial + weights.log_capacity * log_capacity(cuts) > needed
         if accepted:
@@ -90,27 +77,30 @@ def anneal(
             accept_changes(mesh, draft)
             update_slopes(resistance, mesh)
             # Priced again with the new slopes, as the next trials will be.
-            smooth = linear - weights.log_conductance * math.log(max(try_resistance(resistance, mesh)[0], least_total))
+            total, log_trees, _ = try_resistance(resistance, mesh)
+            smooth = (
+                linear + weights.log_trees * log_trees - weights.log_conductance * math.log(max(total, least_total))
+            )
             preference, weak_links = trial_preference, trial_weak_links
         settle(draft, accepted)
         if weights.log_capacity and (accepted or pool_changed):
             capacity = weights.log_capacity * count_cuts(cuts, mesh)
-        if accepted and smooth + capacity > best_score:
-            best_score = smooth + capacity
+        record = smooth - weights.log_capacity * math.log(worst_strain(cuts)) if accepted else -np.inf
+        if record > best_record[0]:
+            best_record[0] = record
             for link in range(len(draft.chosen)):
                 best.chosen[link] = draft.chosen[link]
             for node in range(len(draft.slots)):
                 best.slots[node] = draft.slots[node]
-    return smooth + capacity, best_score
 
 
 @inlined
 def _preference_gain(draft: Draft, weights: Weights) -> float:
     gain = 0.0
-    for entry in range(draft.count[TOUCHED]):
+    for entry in range(draft.counts[TOUCHED]):
         link = draft.touched[entry]
         gain += weights.link[link] * (int(draft.chosen[link]) - int(draft.was_chosen[link]))
-    for entry in range(draft.count[FLIPPED]):
+    for entry in range(draft.counts[FLIPPED]):
         node = draft.flipped[entry]
         gain += weights.slot[node] * (2 * draft.slots[node] - 1)
     return gain

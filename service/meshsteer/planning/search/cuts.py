@@ -51,7 +51,7 @@ def count_cuts(cuts: Cuts, mesh: Mesh) -> float:
     figures = cuts.figures
     for cut in range(POOL_SIZE):
         figures[TRIAL_BOTH, cut] = figures[TRIAL_LEAN, cut] = 0
-    for place in range(mesh.count[TOP]):
+    for place in range(mesh.counts[TOP]):
         _cross(cuts, mesh, place, mesh.accepted_mbps[0, place], mesh.accepted_mbps[1, place])
     _strain_trial(cuts)
     for cut in range(POOL_SIZE):
@@ -67,7 +67,7 @@ def try_cuts(cuts: Cuts, mesh: Mesh) -> float:
     figures = cuts.figures
     for cut in range(POOL_SIZE):
         figures[TRIAL_BOTH, cut], figures[TRIAL_LEAN, cut] = figures[BOTH, cut], figures[LEAN, cut]
-    for place in range(mesh.count[TRIAL_TOP]):
+    for place in range(mesh.counts[TRIAL_TOP]):
         more_0 = mesh.trial_mbps[0, place] - mesh.accepted_mbps[0, place]
         more_1 = mesh.trial_mbps[1, place] - mesh.accepted_mbps[1, place]
         if abs(more_0) + abs(more_1) > np.float32(_NOTICED_CHANGE) * mesh.accepted_mbps[0, place]:
@@ -95,17 +95,23 @@ def _strain_trial(cuts: Cuts) -> None:
         figures[STRAIN, cut] = np.float32(2) * figures[DEMAND, cut] / twice_mbps
 
 
-@inner
-def log_capacity(cuts: Cuts) -> float:
+@inlined
+def worst_strain(cuts: Cuts) -> np.float32:
     strain = cuts.figures[STRAIN]
     worst_bits = np.int32(0)  # positive floats sort as their bits do, and integer maxima vectorise
     for cut in range(len(strain)):
         worst_bits = max(worst_bits, np.float32(strain[cut]).view(np.int32))
-    worst = np.int32(worst_bits).view(np.float32) + np.float32(1e-20)
+    return np.float32(np.int32(worst_bits).view(np.float32) + np.float32(1e-20))
+
+
+@inner
+def log_capacity(cuts: Cuts) -> float:
+    """A soft minimum, so that easing any one of several tight cuts counts."""
+    strain, worst = cuts.figures[STRAIN], worst_strain(cuts)
     total = np.float32(0)
     for cut in range(len(strain)):
         power = strain[cut] / worst + np.float32(0.01)  # the offset keeps it clear of slow subnormal numbers
         for _ in range(_SQUARINGS):
             power *= power
         total += power
-    return -math.log(worst) - math.log(total) / 2**_SQUARINGS
+    return -math.log(worst) - math.log(total) / (1 << _SQUARINGS)

@@ -10,7 +10,7 @@ from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.joining import port_load
 from meshsteer.radio.nodes import MOST_ANTENNAS
 
-TOUCHED, FLIPPED, SHARED = range(3)  # entries of `Draft.count`
+TOUCHED, FLIPPED, SHARED = range(3)  # entries of `Draft.counts`
 
 
 class Draft(NamedTuple):
@@ -27,7 +27,7 @@ class Draft(NamedTuple):
     touched: Ints  # candidates changed since then, or with an end that flipped
     is_flipped: Bools  # [nodes]
     flipped: Ints
-    count: Ints  # touched links, flipped nodes, and links beyond the first on a port
+    counts: Ints  # touched links, flipped nodes, and links beyond the first on a port
 
 
 def make_draft(candidates: Candidates, selection: Selection) -> Draft:
@@ -48,7 +48,7 @@ def make_draft(candidates: Candidates, selection: Selection) -> Draft:
         touched=np.zeros(link_count, np.int64),
         is_flipped=np.zeros(node_count, bool),
         flipped=np.zeros(node_count, np.int64),
-        count=np.array([0, 0, (load - 1).clip(0).sum()]),
+        counts=np.array([0, 0, (load - 1).clip(0).sum()]),
     )
 
 
@@ -56,8 +56,8 @@ def make_draft(candidates: Candidates, selection: Selection) -> Draft:
 def touch(draft: Draft, link: int) -> None:
     if not draft.is_touched[link]:
         draft.is_touched[link] = True
-        draft.touched[draft.count[TOUCHED]] = link
-        draft.count[TOUCHED] += 1
+        draft.touched[draft.counts[TOUCHED]] = link
+        draft.counts[TOUCHED] += 1
 
 
 @inlined
@@ -70,28 +70,28 @@ def toggle(draft: Draft, link: int) -> None:
     for side in range(2):
         port = draft.ports[link, side]
         draft.load[port] += step
-        draft.count[SHARED] += step * (draft.load[port] > adding)
+        draft.counts[SHARED] += step * (draft.load[port] > adding)
 
 
 @inlined
 def flip(draft: Draft, node: int) -> None:
     draft.slots[node] ^= 1
     draft.is_flipped[node] = True
-    draft.flipped[draft.count[FLIPPED]] = node
-    draft.count[FLIPPED] += 1
+    draft.flipped[draft.counts[FLIPPED]] = node
+    draft.counts[FLIPPED] += 1
 
 
 @inner
 def settle(draft: Draft, accept: bool) -> None:
     """Keep the changes, or undo them."""
-    for entry in range(draft.count[TOUCHED]):
+    for entry in range(draft.counts[TOUCHED]):
         link = draft.touched[entry]
         if not accept and draft.chosen[link] != draft.was_chosen[link]:
             toggle(draft, link)
         draft.was_chosen[link] = draft.chosen[link]
         draft.is_touched[link] = False
-    for entry in range(draft.count[FLIPPED]):
+    for entry in range(draft.counts[FLIPPED]):
         node = draft.flipped[entry]
         draft.slots[node] ^= not accept
         draft.is_flipped[node] = False
-    draft.count[TOUCHED] = draft.count[FLIPPED] = 0
+    draft.counts[TOUCHED] = draft.counts[FLIPPED] = 0

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from meshsteer.arrays import Bools, Floats, Ints, Singles
 from meshsteer.jit import inlined, inner, kernel
 from meshsteer.planning.search.draft import SHARED, TOUCHED, Draft, settle, touch
-from meshsteer.radio.budget import Channel, beam_reach, link_snr, rate_mbps, tx_power
+from meshsteer.quick_math import log2
+from meshsteer.radio.budget import Channel, fill_reach, link_snr, rate_mbps, tx_power
 
 # Rows of the figures. Those with a slot are for the link's end in that slot.
 HEARD_0, HEARD_1, POWER, SNR, KNOWN, SLOPE = range(6)  # the last two belong to `resistance`
 _FIGURES = 6
 NODE_0, NODE_1, PORT_0, PORT_1, ARC_0, ARC_1 = range(6)  # rows of `Mesh.wiring`
-TOP, TRIAL_TOP = range(2)  # entries of `Mesh.count`
+TOP, TRIAL_TOP = range(2)  # entries of `Mesh.counts`
 
 _WEAK_MARGIN = 1.001  # covers the single precision here
 _WEAK_SHARE = 0.01  # a weak link keeps a trace of its rate, which shows the search the way to mend it
@@ -34,30 +35,30 @@ class Mesh(NamedTuple):
     trial: Floats  # [figures, places]
     accepted_mbps: Singles  # [2, places], of what each slot's end receives
     trial_mbps: Singles
-    count: Ints
+    counts: Ints
 
 
-def make_mesh(channel: Channel, link_count: int, most_links: int) -> Mesh:
-    node_count, places = len(channel.points_m), 2 * most_links + 1
+def make_mesh(channel: Channel, link_count: int) -> Mesh:
+    node_count, places = len(channel.distance_m), 2 * link_count + 1
     return Mesh(
         channel,
         reach=np.empty((2 * link_count, node_count), np.float32),
         has_reach=np.zeros(link_count, bool),
-        placed_reach=np.empty((2, node_count, most_links), np.float32),
+        placed_reach=np.empty((2, node_count, link_count), np.float32),
         place=np.empty(link_count, np.int64),
         wiring=np.zeros((6, places), np.uint32),
         accepted=np.zeros((_FIGURES, places)),
         trial=np.zeros((_FIGURES, places)),
         accepted_mbps=np.zeros((2, places), np.float32),
         trial_mbps=np.zeros((2, places), np.float32),
-        count=np.zeros(2, np.int64),
+        counts=np.zeros(2, np.int64),
     )
 
 
 @kernel
 def place_all(mesh: Mesh, draft: Draft) -> None:
     """Start again from the draft's links."""
-    mesh.count[TOP] = 0
+    mesh.counts[TOP] = 0
     for link in range(len(draft.chosen)):
         mesh.place[link] = -1
     for link in range(len(draft.chosen)):
@@ -72,12 +73,12 @@ def place_all(mesh: Mesh, draft: Draft) -> None:
 @inner
 def try_changes(mesh: Mesh, draft: Draft) -> None:
     """Work out what every link would hear after the draft's changes."""
-    trial, wiring, top = mesh.trial, mesh.wiring, mesh.count[TOP]
+    trial, wiring, top = mesh.trial, mesh.wiring, mesh.counts[TOP]
     for figure in range(_FIGURES):
         for place in range(top):
             trial[figure, place] = mesh.accepted[figure, place]
     new = top
-    for entry in range(draft.count[TOUCHED]):
+    for entry in range(draft.counts[TOUCHED]):
         link = draft.touched[entry]
         old = mesh.place[link]
         if draft.chosen[link]:
@@ -88,7 +89,7 @@ def try_changes(mesh: Mesh, draft: Draft) -> None:
         if old >= 0:
             trial[POWER, old] = trial[SNR, old] = 0.0
             _exchange(mesh, old, -mesh.accepted[POWER, old])
-    mesh.count[TRIAL_TOP] = new
+    mesh.counts[TRIAL_TOP] = new
     for place in range(top, new):
         trial[HEARD_0, place], trial[HEARD_1, place] = _exchange(mesh, place, trial[POWER, place])
         for other in range(top, place):
@@ -112,8 +113,7 @@ def _wire(mesh: Mesh, draft: Draft, link: int, place: int) -> None:
         mesh.wiring[PORT_0 + slot, place] = draft.ports[link, side]
         mesh.wiring[ARC_0 + slot, place] = 2 * link + side
         if not mesh.has_reach[link]:
-            for other in range(len(draft.slots)):
-                mesh.reach[2 * link + side, other] = beam_reach(mesh.channel, node, a + b - node, other)
+            fill_reach(mesh.channel, node, a + b - node, mesh.reach[2 * link + side])
     mesh.has_reach[link] = True
     mesh.trial[POWER, place], mesh.trial[SNR, place] = tx_power(mesh.channel, a, b), link_snr(mesh.channel, a, b)
     mesh.trial[KNOWN, place] = mesh.trial[SLOPE, place] = 0.0
@@ -128,7 +128,7 @@ def _exchange(mesh: Mesh, place: int, power: float) -> tuple[float, float]:
     toward_0, toward_1 = mesh.placed_reach[1, wiring[NODE_0, place]], mesh.placed_reach[0, wiring[NODE_1, place]]
     port_0, port_1 = wiring[PORT_0, place], wiring[PORT_1, place]
     heard_0 = heard_1 = 0.0
-    for other in range(mesh.count[TOP]):
+    for other in range(mesh.counts[TOP]):
         at_once = np.float32((wiring[PORT_0, other] != port_0) & (wiring[PORT_1, other] != port_1))
         with_0 = at_once * (reach_0[wiring[NODE_1, other]] * toward_0[other])
         with_1 = at_once * (reach_1[wiring[NODE_0, other]] * toward_1[other])
@@ -146,45 +146,34 @@ def rate_trial(mesh: Mesh, draft: Draft) -> tuple[float, int]:
     one, least = np.float32(1), np.float32(mesh.channel.min_sinr * _WEAK_MARGIN)
     full_mbps = np.float32(rate_mbps(mesh.channel, 1.0, 1.0))
     weak_count, total_mbps = np.int32(0), np.float32(0)
-    for place in range(mesh.count[TRIAL_TOP]):
+    for place in range(mesh.counts[TRIAL_TOP]):
         snr = np.float32(trial[SNR, place])
         sinr_0 = snr / (one + abs(np.float32(trial[HEARD_0, place])))
         sinr_1 = snr / (one + abs(np.float32(trial[HEARD_1, place])))
         is_weak = (min(sinr_0, sinr_1) < least) & (snr > 0)
         scale = full_mbps * (np.float32(_WEAK_SHARE) if is_weak else one)
         floor = np.float32(1e-2) if snr > 0 else np.float32(0)
-        rates[0, place] = scale * (_log2(one + sinr_0) + floor * np.float32(is_weak))
-        rates[1, place] = scale * (_log2(one + sinr_1) + floor * np.float32(is_weak))
+        rates[0, place] = scale * (log2(one + sinr_0) + floor * np.float32(is_weak))
+        rates[1, place] = scale * (log2(one + sinr_1) + floor * np.float32(is_weak))
         weak_count = np.int32(weak_count + is_weak)
-    if draft.count[SHARED]:
-        for place in range(mesh.count[TRIAL_TOP]):
+    if draft.counts[SHARED]:
+        for place in range(mesh.counts[TRIAL_TOP]):
             load = max(1, draft.load[mesh.wiring[PORT_0, place]], draft.load[mesh.wiring[PORT_1, place]])
             rates[0, place] /= load
             rates[1, place] /= load
-    for place in range(mesh.count[TRIAL_TOP]):
+    for place in range(mesh.counts[TRIAL_TOP]):
         total_mbps += rates[0, place] + rates[1, place]
     return float(total_mbps), int(weak_count)
-
-
-@inlined
-def _log2(x: np.float32) -> np.float32:
-    """For x of 1 or more, to five digits. Unlike the library's, it runs eight at a time."""
-    bits = np.float32(x).view(np.int32)
-    exponent = np.float32(np.int32((bits >> 23) - 127))
-    mantissa = np.int32(bits & 0x7FFFFF | 0x3F800000).view(np.float32)
-    z = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
-    series = np.float32(0.5771) + z * z * np.float32(0.4490)
-    return exponent + z * (np.float32(2.88539) + z * z * (np.float32(0.9618) + z * z * series))
 
 
 @inner
 def accept_changes(mesh: Mesh, draft: Draft) -> None:
     """Make the trial the accepted state, moving its new links into gaps. The trial then mirrors it."""
-    trial, wiring, top = mesh.trial, mesh.wiring, mesh.count[TOP]
-    for entry in range(draft.count[TOUCHED]):
+    trial, wiring, top = mesh.trial, mesh.wiring, mesh.counts[TOP]
+    for entry in range(draft.counts[TOUCHED]):
         mesh.place[draft.touched[entry]] = -1
     gap = 0
-    for new in range(top, mesh.count[TRIAL_TOP]):
+    for new in range(top, mesh.counts[TRIAL_TOP]):
         while gap < top and trial[SNR, gap] > 0:
             gap += 1
         top = max(top, gap + 1)
@@ -197,7 +186,7 @@ def accept_changes(mesh: Mesh, draft: Draft) -> None:
                 mesh.placed_reach[slot, node, gap] = mesh.reach[wiring[ARC_0 + slot, gap], node]
     while top and trial[SNR, top - 1] == 0:
         top -= 1
-    mesh.count[TOP] = mesh.count[TRIAL_TOP] = top
+    mesh.counts[TOP] = mesh.counts[TRIAL_TOP] = top
     for figure in range(_FIGURES):
         for place in range(top):
             mesh.accepted[figure, place] = trial[figure, place]

@@ -32,8 +32,8 @@ def laplacian_solver(size: int, ends: Ints, weight: Floats) -> Callable[[Floats]
 
 def resistance_kernels(
     ends: Ints, weight: Floats, rows: Ints, charge: Floats, pair_weight: float
-) -> tuple[Floats, float]:
-    """G and G D G between some nodes [2, rows, rows], and trace(G D).
+) -> tuple[Floats, float, float]:
+    """G and G D G between some nodes [2, rows, rows], trace(G D), and the log of the tree count less a constant.
 
     G is the Laplacian's pseudo-inverse, and D is `pair_weight` times the identity, plus charge charge'.
     """
@@ -42,9 +42,10 @@ def resistance_kernels(
     solved = solve(np.column_stack([np.arange(size)[:, None] == rows, charge]))
     columns, potential = solved[:, :-1], solved[:, -1]
     if len(rows) == size:
-        trace = np.trace(columns)
+        trace, log_trees = np.trace(columns), -np.linalg.slogdet(columns + 1 / size)[1]
     else:
         probes = np.random.default_rng(0).choice([-1.0, 1.0], (size, _PROBES))  # Hutchinson's estimate
         trace = (probes * solve(probes)).sum() / _PROBES
+        log_trees = 0.0  # the scores of two patches are never compared
     spread = pair_weight * columns.T @ columns + np.outer(potential[rows], potential[rows])
-    return np.stack([columns[rows], spread]), float(pair_weight * trace + charge @ potential)
+    return np.stack([columns[rows], spread]), float(pair_weight * trace + charge @ potential), float(log_trees)

@@ -2,11 +2,20 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.jit import inlined, inner
+from meshsteer.planning.candidates import Candidates
 from meshsteer.planning.search.dice import Dice, below, uniform
 from meshsteer.planning.search.draft import FLIPPED, TOUCHED, Draft, flip, toggle, touch
 from meshsteer.radio.nodes import MOST_ANTENNAS
+
+_MENU_ENTRIES_A_LINK = 8
+_REFILL_ODDS = 6.5
+_DROP_CHANCE = 0.2  # of going on with a link that is already there: few drops pay
+_SHARE_CHANCE = 0.01  # of leaving the links on an antenna that a new link needs
+_SPREAD_CHANCE = 0.3  # that a flip takes a linked neighbour along
 
 
 class Moves(NamedTuple):
@@ -15,16 +24,27 @@ class Moves(NamedTuple):
     fixed: Bools  # [candidates], which no move adds or drops
     locked: Bools  # [nodes], which no move flips
     drained: Bools  # [nodes]
-    share_chance: float
-    spread_chance: float  # that a flip takes a linked neighbour along
-    drop_chance: float
+
+
+def make_moves(candidates: Candidates, promise: Floats, movable: Bools) -> Moves:
+    """Moves among the movable nodes, which try each candidate in proportion to its promise."""
+    fixed = candidates.pinned | ~movable[candidates.ends].all(1)
+    free = np.flatnonzero(~fixed)
+    entries = np.ceil(promise[free] * (_MENU_ENTRIES_A_LINK * len(free) / max(promise[free].sum(), 1e-9)))
+    return Moves(
+        free.repeat(entries.astype(int)),
+        _REFILL_ODDS * promise,
+        fixed,
+        candidates.locked | ~movable,
+        candidates.drained,
+    )
 
 
 @inner
 def propose(draft: Draft, moves: Moves, dice: Dice) -> bool:
     """Drop a link, or add one and clear its way; then refill the antennas set free. False if the move is barred."""
     link = moves.menu[below(dice, len(moves.menu))]
-    while draft.chosen[link] and uniform(dice) > moves.drop_chance:
+    while draft.chosen[link] and uniform(dice) > _DROP_CHANCE:
         link = moves.menu[below(dice, len(moves.menu))]
     if not draft.chosen[link]:
         side = below(dice, 2)
@@ -32,7 +52,7 @@ def propose(draft: Draft, moves: Moves, dice: Dice) -> bool:
         if draft.slots[node] == draft.slots[peer] and not _flip_around(draft, moves, dice, node, peer):
             return False
         for side in range(2):
-            if uniform(dice) < moves.share_chance and not moves.drained[draft.ends[link, side]]:
+            if uniform(dice) < _SHARE_CHANCE and not moves.drained[draft.ends[link, side]]:
                 continue
             port = draft.ports[link, side]
             for entry in range(draft.port_start[port], draft.port_start[port + 1]):
@@ -47,10 +67,10 @@ def propose(draft: Draft, moves: Moves, dice: Dice) -> bool:
                 return False
             toggle(draft, twin)
     toggle(draft, link)
-    for entry in range(draft.count[FLIPPED]):
+    for entry in range(draft.counts[FLIPPED]):
         for antenna in range(MOST_ANTENNAS):
             _refill(draft, moves, dice, draft.flipped[entry] * MOST_ANTENNAS + antenna)
-    for entry in range(draft.count[TOUCHED]):
+    for entry in range(draft.counts[TOUCHED]):
         for side in range(2):
             _refill(draft, moves, dice, draft.ports[draft.touched[entry], side])
     return True
@@ -61,7 +81,7 @@ def _flip_around(draft: Draft, moves: Moves, dice: Dice, first: int, staying: in
     """Flip a node and some that are linked to it, and drop the links to those that stay."""
     flip(draft, first)
     done = 0
-    while done < draft.count[FLIPPED]:
+    while done < draft.counts[FLIPPED]:
         node = draft.flipped[done]
         done += 1
         if moves.locked[node]:
@@ -71,10 +91,10 @@ def _flip_around(draft: Draft, moves: Moves, dice: Dice, first: int, staying: in
             if draft.chosen[link]:
                 touch(draft, link)
                 other = draft.ends[link, 0] + draft.ends[link, 1] - node
-                spreads = moves.fixed[link] or uniform(dice) < moves.spread_chance
+                spreads = moves.fixed[link] or uniform(dice) < _SPREAD_CHANCE
                 if spreads and other != staying and not draft.is_flipped[other]:
                     flip(draft, other)
-    for entry in range(draft.count[TOUCHED]):
+    for entry in range(draft.counts[TOUCHED]):
         link = draft.touched[entry]
         if draft.slots[draft.ends[link, 0]] == draft.slots[draft.ends[link, 1]]:
             if moves.fixed[link]:

@@ -1,9 +1,11 @@
 """Total effective resistance, with each link conducting its slower rate: a smooth measure of how well all is joined.
 
 With G the Laplacian's pseudo-inverse and D the traffic, it is trace(G D). Keeping G and H = G D G for the nodes
-in hand prices a few large changes exactly (Woodbury), and the many small ones by their slope.
+in hand prices a few large changes exactly (Woodbury), and the many small ones by their slope. The same steps give
+the change in the weighted count of spanning trees, which rises with every ring that is closed.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,18 +23,18 @@ _CUT_OFF = 1e-7  # a link that leaves less than this share of the current to oth
 class Resistance(NamedTuple):
     local: Ints  # [nodes], the row of each node in hand, or -1
     kernels: Floats  # [2, rows, rows], G and H
-    total: Floats  # [1], for the weights that the mesh has as KNOWN
+    known: Floats  # [2], the total and the log of the tree count, for the weights that the mesh has as KNOWN
     changes: Ints  # [3, MOST_CHANGES]: the place and the two rows of each large change
     change_mbps: Floats  # [MOST_CHANGES]
     reduced: Floats  # [2, MOST_CHANGES, MOST_CHANGES], G and H between those links
     potentials: Floats  # [2, rows]
 
 
-def make_resistance(local: Ints, kernels: Floats, total: float) -> Resistance:
+def make_resistance(local: Ints, kernels: Floats, total: float, log_trees: float) -> Resistance:
     return Resistance(
         local,
         kernels,
-        np.array([total]),
+        np.array([total, log_trees]),
         changes=np.zeros((3, MOST_CHANGES), np.int64),
         change_mbps=np.zeros(MOST_CHANGES),
         reduced=np.zeros((2, MOST_CHANGES, MOST_CHANGES)),
@@ -41,21 +43,26 @@ def make_resistance(local: Ints, kernels: Floats, total: float) -> Resistance:
 
 
 @inner
-def try_resistance(resistance: Resistance, mesh: Mesh) -> tuple[float, int]:
-    """The trial's total, infinite if it splits the network or changes too much; and its count of large changes."""
-    changes, total, count = resistance.changes, resistance.total[0], 0
+def try_resistance(resistance: Resistance, mesh: Mesh) -> tuple[float, float, int]:
+    """The trial's total, the log of its tree count, and its number of large changes.
+
+    The total is infinite if the trial splits the network, or changes too much at once.
+    """
+    changes, total, log_trees, count = resistance.changes, resistance.known[0], resistance.known[1], 0
     # From the back, so that new links come before the dropped ones that they replace.
-    for place in range(mesh.count[TRIAL_TOP] - 1, -1, -1):
+    for place in range(mesh.counts[TRIAL_TOP] - 1, -1, -1):
         known = mesh.trial[KNOWN, place]
         change = min(mesh.trial_mbps[0, place], mesh.trial_mbps[1, place]) - known
         if abs(change) <= _LARGE_CHANGE * known:
-            total -= mesh.trial[SLOPE, place] * change * known / (known + _TYPICAL_SHARE * change + 1e-30)
+            growth = change / (known + _TYPICAL_SHARE * change + 1e-30)
+            total -= mesh.trial[SLOPE, place] * known * growth
+            log_trees += _TYPICAL_SHARE * growth
             continue
         i, j = resistance.local[mesh.wiring[NODE_0, place]], resistance.local[mesh.wiring[NODE_1, place]]
         if min(i, j) < 0:
             continue
         if count == MOST_CHANGES:
-            return np.inf, 0
+            return np.inf, 0.0, 0
         changes[0, count], changes[1, count], changes[2, count] = place, i, j
         resistance.change_mbps[count] = change
         count += 1
@@ -65,18 +72,20 @@ def try_resistance(resistance: Resistance, mesh: Mesh) -> tuple[float, int]:
             ends = changes[1, row], changes[2, row], changes[1, column], changes[2, column]
             g[row, column] = _between(resistance.kernels[0], *ends)
             h[row, column] = _between(resistance.kernels[1], *ends)
+    tree_factor = 1.0
     for pivot in range(count):
         divisor = 1 + resistance.change_mbps[pivot] * g[pivot, pivot]
         if divisor < _CUT_OFF:
-            return np.inf, 0
+            return np.inf, 0.0, 0
         step = resistance.change_mbps[pivot] / divisor
+        tree_factor *= divisor
         total -= step * h[pivot, pivot]
         for row in range(pivot + 1, count):
             by_g, by_h = _update_factors(step, g[pivot, row], h[pivot, row], h[pivot, pivot])
             for column in range(row, count):
                 g[row, column] -= by_g * g[pivot, column]
                 h[row, column] -= by_g * h[pivot, column] + by_h * g[pivot, column]
-    return total, count
+    return total, log_trees + math.log(tree_factor), count
 
 
 @inner
@@ -89,8 +98,10 @@ def accept_resistance(resistance: Resistance, mesh: Mesh, count: int) -> None:
         mesh.trial[KNOWN, place] = min(mesh.trial_mbps[0, place], mesh.trial_mbps[1, place])
         for row in range(len(u)):
             u[row], v[row] = g[i, row] - g[j, row], h[i, row] - h[j, row]
-        step = resistance.change_mbps[change] / (1 + resistance.change_mbps[change] * (u[i] - u[j]))
-        resistance.total[0] -= step * (v[i] - v[j])
+        divisor = 1 + resistance.change_mbps[change] * (u[i] - u[j])
+        step = resistance.change_mbps[change] / divisor
+        resistance.known[0] -= step * (v[i] - v[j])
+        resistance.known[1] += math.log(divisor)
         for row in range(len(u)):
             by_g, by_h = _update_factors(step, u[row], v[row], v[i] - v[j])
             for column in range(len(u)):
@@ -101,7 +112,7 @@ def accept_resistance(resistance: Resistance, mesh: Mesh, count: int) -> None:
 
 @inner
 def update_slopes(resistance: Resistance, mesh: Mesh) -> None:
-    for place in range(mesh.count[TOP]):
+    for place in range(mesh.counts[TOP]):
         i, j = resistance.local[mesh.wiring[NODE_0, place]], resistance.local[mesh.wiring[NODE_1, place]]
         slope = _between(resistance.kernels[1], i, j, i, j) if min(i, j) >= 0 else 0.0
         mesh.accepted[SLOPE, place] = mesh.trial[SLOPE, place] = slope

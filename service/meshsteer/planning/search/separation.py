@@ -28,7 +28,7 @@ class Flows(NamedTuple):
 def separate(cuts: Cuts, mesh: Mesh, resistance: Resistance, dice: Dice, change_count: int, tries: int) -> bool:
     """Look across each link that the trial drops or slows, then at random. True if the pool has changed."""
     rows, potential, found = len(cuts.charge), resistance.potentials[0], False
-    flows = Flows(mesh.wiring[NODE_0][: mesh.count[TRIAL_TOP]], mesh.wiring[NODE_1], mesh.trial_mbps)
+    flows = Flows(mesh.wiring[NODE_0][: mesh.counts[TRIAL_TOP]], mesh.wiring[NODE_1], mesh.trial_mbps)
     for turn in range(change_count + tries):
         source, sink = below(dice, rows), below(dice, rows)
         if turn < change_count:

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from meshsteer.planning.candidates import Selection, find_candidates
+from meshsteer.planning.constraints import Constraints
+from meshsteer.planning.correction import correct
+from meshsteer.planning.greedy import plan_greedily
+from meshsteer.planning.permits import Permits
+from meshsteer.radio.budget import signals
+from meshsteer.radio.rules import check_rules
+from meshsteer.radio.scene import Scene
+from meshsteer.radio.topology import parts
+from meshsteer.simulation.layouts import SHAPES
+from tests.planned import RADIO, layout
+
+
+def setting(seed, count, shape="uniform"):
+    permits = Permits(Scene(layout(seed, count, shape), RADIO), Constraints())
+    return permits, find_candidates(permits)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_sample_becomes_valid(seed):
+    rng = np.random.default_rng(seed)
+    permits, candidates = setting(seed, rng.integers(4, 60), SHAPES[seed % 3])
+    count, scene = len(candidates.ends), permits.scene
+    raw = Selection(rng.random(count) < rng.choice([0, 0.2, 1]), (rng.random(scene.size) < rng.choice([0, 0.5])) * 1)
+    selection, counts = correct(permits, candidates, raw, rng.random(count), np.zeros(count, bool))
+    check_rules(scene, candidates.topology(selection), scene.in_range)
+    dropped = counts["slot"] + counts["sector"] + counts["weak"]
+    assert selection.chosen.sum() == raw.chosen.sum() - dropped + counts["reconnect"]
+
+
+def test_a_sound_topology_is_left_alone():
+    permits, candidates = setting(0, 16)
+    sound = plan_greedily(permits, candidates)
+    assert signals(permits.scene.channel, candidates.topology(sound)).rate_mbps.all()
+    selection, counts = correct(permits, candidates, sound, np.ones(len(sound.chosen)), np.zeros_like(sound.chosen))
+    assert (selection.chosen == sound.chosen).all()
+    assert not any(counts.values())
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_candidates_are_few_and_join_every_island(shape):
+    permits, candidates = setting(1, 400, shape)
+    assert len(candidates.ends) < 12 * 400
+    assert (parts(400, candidates.ends) == permits.scene.island).all()
