@@ -17,8 +17,7 @@ from meshsteer.radio.closeness import closeness
 from meshsteer.radio.scene import Scene
 
 _PROMISE_POWER = 1.3  # takes back out the lean toward links
-# The search must also try what the model doubts. Partial diffusion doubts all but the previous links.
-_PRIOR_SHARE, _PRIOR_SHARE_IF_PARTIAL = 0.05, 0.6
+_PRIOR_SHARE = 0.08  # the search must also try what the model doubts
 _CONTEXT_NODES = 12
 _TILE_NODES = 96  # the model's work grows faster than its nodes, and it was trained on at most 64
 
@@ -67,20 +66,21 @@ def propose(
         free_links, free_nodes = movable[ends[links]].all(1), movable[members]
         for (chosen, slots), trust in proposals:
             sample = next(samples)
-            if not np.isfinite(sample.chances).all():
-                raise ArithmeticError("the model's output is not finite")
             drawn, chances = sample.states[-1, 1:] > 0.5, sample.chances[:, 1 : len(links) + 1]
             chosen[links[free_links]] = drawn[: len(links)][free_links]
             slots[members[free_nodes]] = drawn[len(links) :][free_nodes]
             trust[links] = chances[-1] + 0.2 * chances.mean(0)
             chance[links] += chances.mean(0) / work.samples
+        if resumption:
+            chance[links] = 0.2 * chance[links] + 0.8 * next(samples).chances[0, 1 : len(links) + 1]
+    if not np.isfinite(chance).all():
+        raise ArithmeticError("the model's output is not finite")
     if resumption is None:
         proposals = [_with_spanning_forest(candidates, proposal) for proposal in proposals]
     by_pair = np.zeros(link_count)
     by_pair[candidates.pair[shown]] = chance[shown]
     promise = by_pair[candidates.pair] ** _PROMISE_POWER
-    mix = _PRIOR_SHARE_IF_PARTIAL if resumption else _PRIOR_SHARE
-    return proposals, (1 - mix) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + mix * prior
+    return proposals, (1 - _PRIOR_SHARE) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + _PRIOR_SHARE * prior
 
 
 def _with_spanning_forest(candidates: Candidates, proposal: Proposal) -> Proposal:
@@ -114,4 +114,6 @@ def _jobs(
         previous = np.concatenate([[0], resumption.previous.chosen[links], slots[members]])
         partial = Partial(previous, max(0.1, resumption.time), resumption.with_noise, resumption.guidance)
         steps = math.ceil(steps * partial.time)
-    return [make_job(graph, sampler.config.link_surplus, steps, rng, partial) for _ in range(work.samples)]
+    jobs = [make_job(graph, sampler.config.link_surplus, steps, rng, partial) for _ in range(work.samples)]
+    # Partial diffusion doubts all but the previous links. One step from pure noise says which others are promising.
+    return [*jobs, make_job(graph, sampler.config.link_surplus, 1, rng)] if partial else jobs

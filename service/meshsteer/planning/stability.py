@@ -13,10 +13,10 @@ from meshsteer.radio.budget import signals
 from meshsteer.radio.scene import Scene
 
 # Prices in the search's score, at a stickiness of 1.
-_KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.11, 0.03, 0.022, 0.004, 0.4
-_FRAGILE, _WILL_HAND_OVER, _WILL_BREAK = 0.004, 0.02, 0.12
+_KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.14, 0.045, 0.055, 0.004, 0.8
+_FRAGILE, _WILL_HAND_OVER, _WILL_BREAK = 0.004, 0.02, 0.18
 
-_RESTLESS_MOVEMENT, _CALMEST = 0.25, 0.15
+_RESTLESS_MOVEMENT, _CALMEST = 0.24, 0.07
 _REVIEW_MOVEMENT = 0.25  # on average, links are reviewed each time that a node has moved this much
 _MOVED_ALONG = 0.1  # a review takes in the nodes that moved at least this share as much as the one that moved most
 _NEIGHBOURHOOD = 5  # nearest nodes, besides a node's own peers
@@ -72,7 +72,7 @@ class Inheritance:
 
 def stickiness(stability: float, movement: float = 1.0) -> float:
     """About 1 at the default. A change pays for longer in a calm network, so there it needs to gain less."""
-    return stability / (1.02 - stability) * min(1.0, max(_CALMEST, movement / _RESTLESS_MOVEMENT))
+    return stability / (1.02 - stability) * min(1.0, max(_CALMEST, (movement / _RESTLESS_MOVEMENT) ** 1.4))
 
 
 def price_changes(worth: float, outlook: Outlook, kept: Inheritance | None, node_count: int) -> tuple[Floats, Floats]:

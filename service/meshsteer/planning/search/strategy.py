@@ -11,7 +11,7 @@ from meshsteer.planning.search.walker import Patch, Terrain, Walker
 from meshsteer.planning.tiles import tiles
 from meshsteer.radio.topology import members_by_label, parts
 
-_HOT, _HOTTER_WHEN_STICKY, _COLD = 0.022, 0.015, 0.009
+_HOT, _HOTTER_WHEN_STICKY, _COLD = 0.022, 0.035, 0.009
 _MOST_NODES_WHOLE, _PATCH_NODES = 200, 80  # accepting a move costs the square of the nodes in hand
 _MOVES_A_NODE_A_ROUND = 80
 _MOVES_A_NODE_A_STAGE = 60

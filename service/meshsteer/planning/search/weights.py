@@ -9,8 +9,8 @@ from meshsteer.radio.closeness import LINKS_A_NODE
 
 _MOST_NODES_WITH_CUTS = 96  # beyond this, too many cuts are nearly the tightest for a pool to follow them
 _SUM_RATE = 0.7  # enough to keep it within 5% of greedy's
-_RINGS, _RINGS_WHEN_STICKY = 0.005, 0.09  # or a network that is slow to add links would thin out to a tree
-_LAST_RESORT = 0.15
+_RINGS, _RINGS_WHEN_STICKY = 0.005, 0.13  # or a network that is slow to add links would thin out to a tree
+_LAST_RESORT = 0.17
 _TYPICAL_BITS_PER_HZ = 4.0
 
 
