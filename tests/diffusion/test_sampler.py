@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from meshsteer.diffusion.config import ONNX_FILE
-from meshsteer.diffusion.jobs import Partial
+from meshsteer.diffusion.jobs import UNTILTED, Partial
 from meshsteer.diffusion.loading import DeviceUnavailableError, ModelUnavailableError, bundled_model_dir, load_sampler
 from meshsteer.diffusion.onnx_backend import OnnxBackend, has_cuda
 from meshsteer.diffusion.sampler import Sampler
@@ -68,10 +68,10 @@ def test_waiting_networks_share_a_batch_and_a_bad_one_fails_alone(job):
 
 def test_partial_diffusion_stays_near_the_previous_topology(job):
     def kept(**rest):
-        (sample,) = one_by_one([job(32, 10, **rest)])
+        (sample,) = one_by_one([job(32, 10, tilt=UNTILTED, **rest)])
         return np.mean(sample.states[-1, 1:-32][previous[1:-32] > 0])
 
-    fresh = job(32, 20)
+    fresh = job(32, 20, tilt=UNTILTED)
     previous = one_by_one([fresh._replace(noise=fresh.noise[::-1].copy())])[0].states[-1]
     standard, minor = (kept(partial=Partial(previous, 0.7, with_noise, 0.0)) for with_noise in (True, False))
     assert kept() < standard < minor

@@ -107,7 +107,7 @@ def test_noise_on_a_sectors_edge_does_not_hand_over_for_ever():
         return [
             Node(id="a", x_m=0, y_m=0),
             Node(id="b", x_m=500 * east, y_m=500 * north, heading_deg=45),
-            Node(id="c", x_m=900, y_m=0, heading_deg=10),
+            Node(id="c", x_m=900, y_m=0, heading_deg=62),
         ]
 
     nodes, handovers = wobbling(20), []
@@ -125,7 +125,7 @@ def test_a_link_is_replaced_before_it_flies_out_of_range():
         return [
             Node(id="a", x_m=0, y_m=0),
             Node(id="b", x_m=x_m, y_m=0, heading_deg=-30, velocity=velocity),
-            Node(id="c", x_m=900, y_m=1500),
+            Node(id="c", x_m=900, y_m=1500, heading_deg=45),
         ]
 
     before = fleet(1000)
