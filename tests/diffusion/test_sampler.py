@@ -68,14 +68,15 @@ def test_waiting_networks_share_a_batch_and_a_bad_one_fails_alone(job):
 
 def test_partial_diffusion_stays_near_the_previous_topology(job):
     def kept(**rest):
-        (sample,) = one_by_one([job(32, 10, tilt=UNTILTED, **rest)])
-        return np.mean(sample.states[-1, 1:-32][previous[1:-32] > 0])
+        one = job(32, 10, tilt=UNTILTED, **rest)
+        samples = one_by_one([one._replace(noise=np.roll(one.noise, shift)) for shift in range(8)])
+        return np.mean([sample.states[-1, 1:-32][previous[1:-32] > 0] for sample in samples])
 
     fresh = job(32, 20, tilt=UNTILTED)
     previous = one_by_one([fresh._replace(noise=fresh.noise[::-1].copy())])[0].states[-1]
-    standard, minor = (kept(partial=Partial(previous, 0.7, with_noise, 0.0)) for with_noise in (True, False))
+    standard, minor = (kept(partial=Partial(previous, 0.4, with_noise, 0.0)) for with_noise in (True, False))
     assert kept() < standard < minor
-    assert kept(partial=Partial(previous, 0.7, True, 3.0)) > standard
+    assert kept(partial=Partial(previous, 0.4, True, 3.0)) > standard
 
 
 @pytest.mark.parametrize("backend", HAS_GPU)

@@ -9,7 +9,7 @@ from meshsteer.jit import kernel
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.joining import join_parts
 from meshsteer.planning.permits import Permits
-from meshsteer.radio.budget import signals
+from meshsteer.planning.weak_links import find_weak_links
 from meshsteer.radio.nodes import MOST_ANTENNAS
 
 
@@ -33,29 +33,11 @@ def correct(permits: Permits, candidates: Candidates, raw: Selection, trust: Flo
     _keep_one_a_port(candidates, order[opposed[order]], spared, busy, chosen.copy(), chosen)
     selection = Selection(chosen, slots)
     counts = {"slot": int(wanted.sum() - opposed.sum()), "sector": int(opposed.sum() - chosen.sum())}
-    weak = _weak_links(permits, candidates, selection) & ~spared
+    weak = find_weak_links(permits, candidates, selection) & ~spared
     chosen &= ~weak
     counts["weak"] = int(weak.sum())
     counts["reconnect"] = join_parts(candidates, selection, order[np.argsort(weak[order], kind="stable")])
     return Corrected(selection, counts)
-
-
-def shed_weak_links(
-    permits: Permits, candidates: Candidates, valid: Selection, droppable: Bools
-) -> tuple[Selection, Bools]:
-    """Drop the weak links that only interfere. Also returns those that are needed to hold the network together."""
-    weak = _weak_links(permits, candidates, valid) & droppable
-    selection = Selection(valid.chosen & ~weak, valid.slots.copy())
-    if weak.any():
-        join_parts(candidates, selection, np.flatnonzero(weak))
-    join_parts(candidates, selection, np.arange(len(weak)))  # in case rounding has let the search drop a bridge
-    return selection, weak & selection.chosen
-
-
-def _weak_links(permits: Permits, candidates: Candidates, selection: Selection) -> Bools:
-    weak = np.zeros_like(selection.chosen)
-    weak[selection.chosen] = signals(permits.scene.channel, candidates.topology(selection)).rate_mbps[:, 0] == 0
-    return weak
 
 
 @kernel

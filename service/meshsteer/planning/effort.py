@@ -12,13 +12,13 @@ from meshsteer.planning.search.budget import Budget
 _NODES = (2, 16, 32, 64, 128, 256, 1024, 2048)
 _MOVES: dict[Effort, tuple[float, ...]] = {
     "fast": (200, 500, 1.5e3, 4e3, 1e4, 2e4, 4e4, 5e4),
-    "balanced": (400, 4.5e3, 1.4e4, 3e4, 6e4, 1.4e5, 2.5e5, 2.5e5),
+    "balanced": (400, 3.2e3, 1.1e4, 2.2e4, 6e4, 1.5e5, 1.7e5, 1.7e5),
     "best": (2e3, 2e5, 8e5, 1.8e6, 1.5e6, 1.5e6, 1e6, 8e5),
 }
 _LEAST_MOVES = 2400
 _STEPS: dict[Effort, int] = {"fast": 1, "balanced": 3, "best": 6}
 _SAMPLES: dict[Effort, int] = {"fast": 1, "balanced": 1, "best": 8}
-_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 1.0, "minor": 0.15}
+_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 1.4, "minor": 0.15}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def size_work(options: Options, mode: Mode, movable: int, node_count: int, began
             _STEPS[options.effort],
             _SAMPLES[options.effort],
             max(min(_LEAST_MOVES, moves), moves * share),
-            moves if mode != "full" else moves / 3,
+            moves if mode != "full" else moves / 5,
             None,
         )
     budget_s = options.time_budget_ms / 1e3

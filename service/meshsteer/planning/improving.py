@@ -8,7 +8,7 @@ import numpy as np
 from meshsteer.arrays import Bools, Floats
 from meshsteer.diffusion.sampler import Sampler
 from meshsteer.planning.candidates import Candidates, Selection
-from meshsteer.planning.correction import Corrected, correct, shed_weak_links
+from meshsteer.planning.correction import Corrected, correct
 from meshsteer.planning.effort import Work, size_work
 from meshsteer.planning.greedy import plan_greedily
 from meshsteer.planning.permits import Permits
@@ -20,6 +20,7 @@ from meshsteer.planning.search.strategy import Search
 from meshsteer.planning.search.walker import Terrain
 from meshsteer.planning.stability import Inheritance, look_ahead, price_changes, stickiness
 from meshsteer.planning.stopwatch import Stopwatch
+from meshsteer.planning.weak_links import loudest_links, quieten, shed_weak_links
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.topology import Topology
 
@@ -29,8 +30,9 @@ _MINOR_UPHEAVAL = 0.2
 _TIME_AN_UPHEAVAL = 0.45  # so that the paper's two moves take about its fifth and its third of the steps
 _LEAST_TIME = 0.1
 _GUIDANCE = 4.0  # logits, at the greatest stability and no movement
-_RESCUE_NODES = (12, 20, 32)  # round each end of a weak link, in turn
-_RESCUE_MOVES_A_NODE = 600
+_RESCUE_NODES = (12, 24, 40)  # round each end of a weak link, in turn
+_AROUND_A_LOUD_NODE = 3  # as many links that it hears most are freed too, however far away, with these nodes
+_RESCUE_MOVES_A_NODE = 300
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,9 @@ class Improver:
                 break
             near = np.zeros_like(movable)
             near[self.scene.nearest[candidates.ends[weak].ravel(), :reach]] = True
+            loud = loudest_links(self.permits, candidates, selection, weak)[:reach]
+            near[self.scene.nearest[candidates.ends[loud].ravel(), :_AROUND_A_LOUD_NODE]] = True
             budget = Budget(min(work.rescue_moves, _RESCUE_MOVES_A_NODE * near.sum()))
             selection = Search(replace(terrain, movable=near), budget, self.rng).improve([selection])
             movable = movable | near
-        return selection
+        return quieten(self.permits, candidates, selection, weak) if weak.any() else selection

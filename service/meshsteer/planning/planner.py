@@ -30,8 +30,9 @@ class Planner:
     def warm_up(self) -> None:
         """Compile every kernel, or load it from disk, and run the model once."""
         nodes = [Node(id=str(i), x_m=700.0 * (i % 3), y_m=600.0 * (i // 3)) for i in range(6)]
+        radio = Radio(max_range_m=2000, min_sinr_db=20)  # so that weak links are met too
         for options in (Options(method="greedy"), Options(effort="fast")):
-            self.plan(Problem(Radio(max_range_m=2000), nodes, options))
+            self.plan(Problem(radio, nodes, options))
 
     def plan(self, problem: Problem) -> Outcome:
         """Raises `BrokenRuleError` sooner than return a plan that breaks a hard rule."""

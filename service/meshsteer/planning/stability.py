@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meshsteer.arrays import Bools, Floats
+from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.history import History
 from meshsteer.planning.permits import Permits
@@ -13,11 +13,11 @@ from meshsteer.radio.budget import signals
 from meshsteer.radio.scene import Scene
 
 # Prices in the search's score, at a stickiness of 1.
-_KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.14, 0.045, 0.055, 0.004, 0.8
+_KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.14, 0.045, 0.055, 0.004, 1.0
 _FRAGILE, _WILL_HAND_OVER, _WILL_BREAK = 0.004, 0.02, 0.18
 
-_RESTLESS_MOVEMENT, _CALMEST = 0.24, 0.07
-_REVIEW_MOVEMENT = 0.25  # on average, links are reviewed each time that a node has moved this much
+_RESTLESS_MOVEMENT, _CALMEST = 0.24, 0.15
+_REVIEW_MOVEMENT = 0.2  # on average, links are reviewed each time that a node has moved this much
 _MOVED_ALONG = 0.1  # a review takes in the nodes that moved at least this share as much as the one that moved most
 _NEIGHBOURHOOD = 5  # nearest nodes, besides a node's own peers
 _SECTOR_MARGIN_DEG = 3.0
@@ -54,25 +54,26 @@ class Inheritance:
         self.history = history
         link = candidates.matching(history.running)
         self.same_ends: Bools = link >= 0
-        self.same_antennas, self.was_weak, self.had_handed_over = np.zeros((3, len(link)), bool)
+        self.same_antennas, self.was_weak = np.zeros((2, len(link)), bool)
+        self._streak = np.zeros_like(link)
         link = link[self.same_ends]
         self.same_antennas[self.same_ends] = (
             candidates.antennas[self.same_ends] == history.running.antennas[link]
         ).all(1)
         self.was_weak[self.same_ends] = history.was_weak[link]
-        self.had_handed_over[self.same_ends] = history.handover_streak[link] > 0
+        self._streak[self.same_ends] = history.handover_streak[link]
         slots = history.running.slots
         opposed = slots[candidates.ends].sum(1) == 1
         self.selection = Selection(candidates.one_of_each_pair(self.same_antennas) & self.same_ends & opposed, slots)
 
-    def flapping(self, outlook: Outlook) -> Bools:
-        """Links that cross a sector's edge for the second plan running, and are still on it."""
-        return self.had_handed_over & ~self.same_antennas & (outlook.margin_deg < _FLAPPING_DEG)
+    def flapping(self, outlook: Outlook) -> Ints:
+        """For links that cross a sector's edge again and are still on it, how many plans running they did before."""
+        return self._streak * (~self.same_antennas & (outlook.margin_deg < _FLAPPING_DEG))
 
 
 def stickiness(stability: float, movement: float = 1.0) -> float:
     """About 1 at the default. A change pays for longer in a calm network, so there it needs to gain less."""
-    return stability / (1.02 - stability) * min(1.0, max(_CALMEST, (movement / _RESTLESS_MOVEMENT) ** 1.4))
+    return stability / (1.02 - stability) * min(1.0, max(_CALMEST, (movement / _RESTLESS_MOVEMENT) ** 1.15))
 
 
 def price_changes(worth: float, outlook: Outlook, kept: Inheritance | None, node_count: int) -> tuple[Floats, Floats]:
@@ -103,7 +104,7 @@ def disturbed_nodes(permits: Permits, candidates: Candidates, kept: Inheritance,
     disturbed |= np.bincount(topology.ends.ravel(), minlength=scene.size) < np.bincount(
         history.running.ends.ravel(), minlength=scene.size
     )
-    failing = (outlook.will_break & (history.movement[candidates.ends].sum(1) > 0)) | kept.flapping(outlook)
+    failing = (outlook.will_break & (history.movement[candidates.ends].sum(1) > 0)) | (kept.flapping(outlook) > 0)
     newly_shared = ~kept.same_antennas[chosen] & (topology.antenna_load() > 1).any(1)
     newly_weak = ~kept.was_weak[chosen] & (signals(scene.channel, topology).rate_mbps[:, 0] == 0)
     disturbed[topology.ends[failing[chosen] | newly_shared | newly_weak]] = True

@@ -118,6 +118,23 @@ def signals(channel: Channel, topology: Topology) -> Signals:
     return Signals(power, heard, sinr, rate_mbps(channel, np.log2(1 + sinr), load) * works)
 
 
+def loudness(channel: Channel, topology: Topology, victims: Ints) -> Floats:
+    """How much each link is heard by these ones, in all [links]."""
+    heard = np.zeros(len(topology.ends))
+    _add_loudness(channel, topology.ends, topology.slots, victims, heard)
+    return heard
+
+
+@kernel
+def _add_loudness(channel: Channel, ends: Ints, slots: Ints, victims: Ints, heard: Floats) -> None:
+    for victim in victims:
+        a, b = ends[victim, 0], ends[victim, 1]
+        for link in range(len(ends)):
+            with_a = slots[a] ^ slots[ends[link, 0]]
+            c, d = ends[link, with_a], ends[link, 1 - with_a]
+            heard[link] += tx_power(channel, c, d) * (coupling(channel, a, b, d, c) + coupling(channel, b, a, c, d))
+
+
 @kernel
 def _measure(
     channel: Channel,

@@ -21,7 +21,7 @@ NODE_0, NODE_1, PORT_0, PORT_1, ARC_0, ARC_1 = range(6)  # rows of `Mesh.wiring`
 TOP, TRIAL_TOP = range(2)  # entries of `Mesh.counts`
 
 _WEAK_MARGIN = 1.001  # covers the single precision here
-_WEAK_SHARE = 0.01  # a weak link keeps a trace of its rate, which shows the search the way to mend it
+_WEAK_SHARE = 0.002  # a weak link keeps a trace of its rate, which shows the search the way to mend it
 
 
 class Mesh(NamedTuple):
