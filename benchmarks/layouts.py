@@ -1,10 +1,16 @@
 """Layouts to measure on. Training draws from other seeds."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from meshsteer.control.reports import NodeReport
+from meshsteer.control.requests import PlanRequest
 from meshsteer.planning.history import recall_plan
+from meshsteer.planning.options import Options
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import Previous
+from meshsteer.radio.nodes import Node
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.settings import Radio
 from meshsteer.radio.topology import Topology
@@ -23,6 +29,10 @@ def joined_scenes(
         if not scene.island.any():
             scenes.append(scene)
     return scenes
+
+
+def plan_request(nodes: Sequence[Node], options: Options, radio: Radio = DEFAULT_RADIO) -> PlanRequest:
+    return PlanRequest(radio=radio, nodes=[NodeReport(**vars(node)) for node in nodes], options=options)
 
 
 def topology_of(scene: Scene, plan: Plan) -> Topology:

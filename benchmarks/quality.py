@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import typer
 
+from benchmarks.layouts import plan_request
 from benchmarks.report import print_table, ratio
 from benchmarks.scoring import delivered, is_connected
 from benchmarks.soak import scratch
 from meshsteer.client import Client
-from meshsteer.control.requests import PlanRequest
 from meshsteer.planning.options import Effort, Options
 from meshsteer.radio.settings import Radio
 from meshsteer.simulation.layouts import RANGE_M, Shape, random_layout
@@ -46,9 +46,7 @@ def measure(client: Client, case: Case, effort: Effort, seed: int) -> dict[str, 
     rng, radio = np.random.default_rng([seed, case.nodes]), Radio(**{"max_range_m": RANGE_M} | dict(case.radio))
     plans, baselines, times_ms = [], [], []
     for _ in range(case.layouts):
-        request = PlanRequest(
-            radio=radio, nodes=random_layout(rng, case.nodes, case.shape), options=Options(effort=effort)
-        )
+        request = plan_request(random_layout(rng, case.nodes, case.shape), Options(effort=effort), radio)
         began_s = time.perf_counter()
         plans.append(client.plan(request))
         times_ms.append(1e3 * (time.perf_counter() - began_s))

@@ -12,12 +12,11 @@ import numpy as np
 import torch
 import typer
 
-from benchmarks.layouts import DEFAULT_RADIO, joined_scenes
+from benchmarks.layouts import joined_scenes, plan_request
 from benchmarks.paper.sampling import FULL_STEPS
 from benchmarks.report import median_ms, print_table
 from benchmarks.soak import scratch
 from meshsteer.api.protos import to_proto
-from meshsteer.control.requests import PlanRequest
 from meshsteer.diffusion.jobs import make_job
 from meshsteer.diffusion.loading import load_sampler
 from meshsteer.diffusion.net.denoiser import Denoiser
@@ -66,7 +65,7 @@ def rows(folder: Path, url: str, grpc_target: str, seed: int) -> Iterator[dict[s
         reference_ms = paper_ms(scenes) if size <= PAPERS_LARGEST else None
         for effort in ("fast", "balanced"):
             options = Options(effort=effort)
-            requests = [PlanRequest(radio=DEFAULT_RADIO, nodes=scene.nodes, options=options) for scene in scenes]
+            requests = [plan_request(scene.nodes, options) for scene in scenes]
             bodies = [request.model_dump(mode="json", exclude_defaults=True) for request in requests]
             (folder / "nodes.json").write_text(json.dumps(bodies[0]))
             command = partial(

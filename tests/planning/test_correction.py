@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -6,7 +7,7 @@ from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.correction import correct
 from meshsteer.planning.greedy import plan_greedily
 from meshsteer.planning.permits import Permits
-from meshsteer.planning.weak_links import find_weak_links, quieten, shed_weak_links
+from meshsteer.planning.weak_links import find_weak_links, quieten
 from meshsteer.radio.budget import signals
 from meshsteer.radio.rules import check_rules
 from meshsteer.radio.scene import Scene
@@ -48,17 +49,17 @@ def test_candidates_are_few_and_join_every_island(shape):
     assert (parts(400, candidates.ends) == permits.scene.island).all()
 
 
-def test_spare_links_are_given_up_for_a_weak_one_that_is_needed():
-    mended_count = 0
-    for seed in range(12):
-        permits, candidates = setting(seed, 40)
-        permits.scene.channel = permits.scene.channel._replace(min_sinr=1e-9)
-        crowded = plan_greedily(permits, candidates)
-        permits.scene.channel = permits.scene.channel._replace(min_sinr=1.0)
-        selection, weak = shed_weak_links(permits, candidates, crowded, np.ones_like(crowded.chosen))
-        quiet = quieten(permits, candidates, selection, weak)
-        check_rules(permits.scene, candidates.topology(quiet), permits.scene.in_range)
-        fewer_weak = (weak & find_weak_links(permits, candidates, quiet)).sum() < weak.sum()
-        assert fewer_weak == (quiet.chosen != selection.chosen).any()
-        mended_count += fewer_weak
-    assert mended_count
+@pytest.mark.parametrize("seed", range(4))
+def test_spare_links_are_given_up_for_a_weak_one_that_is_needed(seed):
+    permits, candidates = setting(seed, 80)
+    scene, selection = permits.scene, plan_greedily(permits, candidates)
+    topology = candidates.topology(selection)
+    bridges = [topology.ends.tolist().index(sorted(pair)) for pair in nx.bridges(nx.Graph(topology.ends.tolist()))]
+    sinr = signals(scene.channel, topology).sinr.min(1)
+    worst = min(bridges, key=sinr.take)
+    scene.channel = scene.channel._replace(min_sinr=1.02 * sinr[worst])
+    weak = np.arange(len(candidates.ends)) == np.flatnonzero(selection.chosen)[worst]
+    assert find_weak_links(permits, candidates, selection)[weak]
+    quiet = quieten(permits, candidates, selection, weak)
+    check_rules(scene, candidates.topology(quiet), scene.in_range)
+    assert not find_weak_links(permits, candidates, quiet)[weak]

@@ -11,7 +11,7 @@ from meshsteer.planning.search.budget import Budget
 # Moves for a full plan, at these node counts and in between.
 _NODES = (2, 16, 32, 64, 128, 256, 1024, 2048)
 _MOVES: dict[Effort, tuple[float, ...]] = {
-    "fast": (200, 500, 1.5e3, 4e3, 1e4, 2e4, 4e4, 5e4),
+    "fast": (100, 250, 800, 4e3, 1e4, 2e4, 4e4, 5e4),
     "balanced": (400, 3.2e3, 1.1e4, 2.2e4, 6e4, 1.5e5, 1.7e5, 1.7e5),
     "best": (2e3, 2e5, 8e5, 1.8e6, 1.5e6, 1.5e6, 1e6, 8e5),
 }
