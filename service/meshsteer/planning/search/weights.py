@@ -30,15 +30,15 @@ class Weights(NamedTuple):
 def make_weights(channel: Channel, size: int, link_bonus: Floats, slot_bonus: Floats, stickiness: float) -> Weights:
     """One link matters less to a larger network, so the logs are scaled up to keep its worth near the same."""
     if size <= _MOST_NODES_WITH_CUTS:
-        scale, by_cuts = size / 32, 0.82 - 0.1 * max(0, math.log2(size / 32))
+        scale, by_cuts, by_rate = size / 32, 0.82 - 0.1 * max(0, math.log2(size / 32)), _SUM_RATE
     else:
-        scale, by_cuts = 0.8 * size / 32, 0.0
+        scale, by_cuts, by_rate = 0.8 * size / 32, 0.0, 2 * _SUM_RATE
     typical_mbps = 2 * LINKS_A_NODE * size * rate_mbps(channel, _TYPICAL_BITS_PER_HZ, 1.0)
     return Weights(
         log_conductance=scale * (1 - by_cuts),
         log_capacity=scale * by_cuts,
         log_trees=_RINGS + _RINGS_WHEN_STICKY * min(1.0, stickiness) ** 2,
-        mbps=scale * _SUM_RATE / typical_mbps,
+        mbps=scale * by_rate / typical_mbps,
         weak_link=-_LAST_RESORT * max(1.0, stickiness),
         shared_antenna=-_LAST_RESORT * max(1.0, stickiness),
         link=link_bonus,
