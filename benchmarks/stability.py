@@ -67,7 +67,7 @@ def compare(ours: Steps, greedy: Steps) -> dict[str, object]:
 
 
 @app.command()
-def moves(layouts: int = 200) -> None:
+def moves(layouts: int = 150) -> None:
     """One of the paper's moves, at each size of move and setting of stability."""
 
     def rows() -> Iterator[dict[str, object]]:
@@ -83,7 +83,7 @@ def moves(layouts: int = 200) -> None:
 
 
 @app.command()
-def decay(walks: int = 40, steps: int = 200) -> None:
+def decay(walks: int = 24, steps: int = 200) -> None:
     """Capacity late in a long walk of small moves, over that of full plans."""
     planner, pairs = Planner(load_sampler()), []
     for seed in range(walks):

@@ -16,9 +16,11 @@ _MOVES: dict[Effort, tuple[float, ...]] = {
     "best": (2e3, 2e5, 8e5, 1.8e6, 1.5e6, 1.5e6, 1e6, 8e5),
 }
 _LEAST_MOVES = 2400
+_AMPLE_MOVES = 6e4  # beyond this, no update takes more than a full plan
 _STEPS: dict[Effort, int] = {"fast": 1, "balanced": 3, "best": 6}
 _SAMPLES: dict[Effort, int] = {"fast": 1, "balanced": 1, "best": 8}
-_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 1.4, "minor": 0.15}
+# Finding a good topology near the previous one is harder than finding any good one.
+_SHARE: dict[Mode, float] = {"full": 1.0, "standard": 2.5, "minor": 0.15}
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,9 @@ def size_work(options: Options, mode: Mode, movable: int, node_count: int, began
     if options.time_budget_ms is None:
         moves = np.exp(np.interp(np.log(node_count), np.log(_NODES), np.log(_MOVES[options.effort])))
         share = _SHARE[mode] * movable / node_count
-        return Work(
-            _STEPS[options.effort],
-            _SAMPLES[options.effort],
-            max(min(_LEAST_MOVES, moves), moves * share),
-            moves if mode != "full" else moves / 5,
-            None,
-        )
+        shared = np.clip(moves * share, min(_LEAST_MOVES, moves), max(_AMPLE_MOVES, moves))
+        rescue_moves = moves / 5 if mode == "full" else moves
+        return Work(_STEPS[options.effort], _SAMPLES[options.effort], shared, rescue_moves, None)
     budget_s = options.time_budget_ms / 1e3
     # Rough costs on one core. They only shape the work: the clock ends it.
     move_s, step_s = 1e-6 + 3e-8 * node_count, 5e-4 + 6e-5 * movable
