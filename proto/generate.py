@@ -20,9 +20,9 @@ from pydantic.fields import FieldInfo
 
 from meshsteer.api.operations import OPERATIONS, WATCH
 from meshsteer.control.answers import NetworkPlan
-from meshsteer.control.controller import Controller
 from meshsteer.fields import Message
 from meshsteer.planning.plan import Plan
+from meshsteer.runtime.controller import Controller
 
 ROOT = Path(__file__).parents[1]
 PROTO = ROOT / "proto/meshsteer/v1/meshsteer.proto"

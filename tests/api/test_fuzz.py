@@ -16,8 +16,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from meshsteer.api.openapi import describe_api
 from meshsteer.api.operations import OPERATIONS, WATCH
 from meshsteer.api.rpc import SERVICE
-from meshsteer.control.engine import Engine
 from meshsteer.planning.planner import Planner
+from meshsteer.runtime.engine import Engine
 from tests.support.networks import SETTINGS, square
 from tests.support.services import running_service
 from tests.support.transports import Grpc, Rest

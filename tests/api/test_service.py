@@ -8,9 +8,9 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from meshsteer.control.engine import load_engine
 from meshsteer.errors import StartError
 from meshsteer.metrics import NETWORK_GAUGES
+from meshsteer.runtime.engine import load_engine
 from meshsteer.v1.meshsteer_pb2 import ListNetworksRequest
 from tests.support.networks import SETTINGS, from_now, links, node, square
 from tests.support.services import running_service, wait_until

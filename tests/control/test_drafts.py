@@ -11,10 +11,10 @@ from meshsteer.control.drafting import Drafter
 from meshsteer.control.reports import LinkReport, NodeReport
 from meshsteer.control.state import Draft, NetworkState
 from meshsteer.control.timers import run_timers
-from meshsteer.control.workers import lane_for
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.options import Options
+from meshsteer.runtime.workers import lane_for
 from tests.support.networks import SETTINGS, START, at, node, pair
 from tests.support.planners import FaultyPlanner
 

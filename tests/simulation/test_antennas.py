@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from meshsteer.planning.commands import BeamCommand, Schedule, Stage
 from meshsteer.planning.constraints import NodeSlot
 from meshsteer.simulation.antennas import SimulatedAntennas
+from meshsteer.steering import BeamCommand, Schedule, Stage
 from tests.quick_plans import local
 
 NOW = datetime(2026, 5, 17, tzinfo=UTC)

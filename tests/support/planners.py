@@ -2,8 +2,8 @@
 
 import threading
 
-from meshsteer.control.engine import Engine
 from meshsteer.planning.planner import Planner
+from meshsteer.runtime.engine import Engine
 
 
 class FaultyPlanner(Planner):

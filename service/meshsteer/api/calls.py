@@ -15,11 +15,11 @@ from pydantic import ValidationError
 from meshsteer.api import operations
 from meshsteer.api.access import Access, Grant
 from meshsteer.api.operations import Operation
-from meshsteer.control.controller import Controller
 from meshsteer.control.fixes import check_node_count
 from meshsteer.errors import InvalidError, ServiceError, TooLargeError, describe
 from meshsteer.fields import Message
 from meshsteer.logs import request_id
+from meshsteer.runtime.controller import Controller
 
 log = logging.getLogger(__name__)
 

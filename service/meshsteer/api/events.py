@@ -13,8 +13,8 @@ from meshsteer.api.guard import refusal_json
 from meshsteer.api.operations import WATCH
 from meshsteer.control.answers import WatchEvent
 from meshsteer.control.documents import as_json
-from meshsteer.control.watches import Notice
 from meshsteer.errors import ServiceError
+from meshsteer.runtime.watches import Notice
 
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
 

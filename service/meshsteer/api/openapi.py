@@ -8,9 +8,9 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from meshsteer.api.operations import EXPORT, OPERATIONS, WATCH, Operation
-from meshsteer.control.controller import Controller
 from meshsteer.errors import ERRORS, Refusal
 from meshsteer.fields import Message
+from meshsteer.runtime.controller import Controller
 
 Json = dict[str, Any]
 

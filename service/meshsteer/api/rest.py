@@ -17,10 +17,10 @@ from meshsteer.api.map.routes import router as map_router
 from meshsteer.api.openapi import describe_api
 from meshsteer.api.operations import OPERATIONS, WATCH, Operation
 from meshsteer.control.answers import Export
-from meshsteer.control.controller import Controller
 from meshsteer.control.documents import as_json
 from meshsteer.errors import NotFoundError, ServiceError
 from meshsteer.fields import Message
+from meshsteer.runtime.controller import Controller
 
 
 def make_app(controller: Controller, access: Access) -> ASGIApp:

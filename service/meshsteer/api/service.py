@@ -14,9 +14,9 @@ from meshsteer.api.calls import Gate
 from meshsteer.api.listeners import RestServer, address, make_grpc_server
 from meshsteer.api.rest import make_app
 from meshsteer.api.rpc import SERVICE
-from meshsteer.control.controller import Controller
-from meshsteer.control.engine import Engine, load_engine
 from meshsteer.metrics import Metrics
+from meshsteer.runtime.controller import Controller
+from meshsteer.runtime.engine import Engine, load_engine
 from meshsteer.settings import Settings
 from meshsteer.store.databases import open_store
 

@@ -13,4 +13,3 @@ app = typer.Typer(
 for command in (serve.serve, plan.plan, replay.replay, simulate.simulate):
     app.command()(command)
 app.add_typer(model.app, name="model")
-app.add_typer(model.app, name="model")

@@ -1,1 +1,1 @@
-"""Stored networks: what reports and operators change, and when they are planned. The entry point is `Controller`."""
+"""A network's state and its rules. They are given the time, and know no socket, database or event loop."""

@@ -7,10 +7,10 @@ from pydantic import AwareDatetime
 from meshsteer.control.config import NetworkId, NetworkSettings
 from meshsteer.control.reports import Rejection
 from meshsteer.fields import Flag, Integer, Message, NodeId, Number, Slot
-from meshsteer.planning.commands import Schedule
 from meshsteer.planning.constraints import Constraints, Pair
 from meshsteer.planning.plan import Churn, Link, Plan
 from meshsteer.radio.nodes import Node
+from meshsteer.steering import Schedule
 
 Status = Literal["live", "stale", "lost"]
 

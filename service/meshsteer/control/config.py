@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from meshsteer.fields import Flag, Message, Number
-from meshsteer.planning.commands import Timing
 from meshsteer.planning.options import Options
 from meshsteer.radio.settings import Radio
+from meshsteer.steering import Timing
 
 NetworkId = Annotated[str, Field(max_length=128, pattern=r"^[A-Za-z0-9][A-Za-z0-9._:-]*$")]
 Horizon = Annotated[Number, Field(ge=0, le=3600)]

@@ -14,13 +14,13 @@ from meshsteer.control.reports import as_time
 from meshsteer.control.requests import PlanRequest
 from meshsteer.control.state import Draft, NetworkState
 from meshsteer.metrics import Metrics
-from meshsteer.planning.commands import Schedule, Timing, build_schedule
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Previous, Problem
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
+from meshsteer.steering import Schedule, Timing, build_schedule
 
 LONGEST_HORIZON_S = 60.0
 

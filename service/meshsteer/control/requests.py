@@ -9,13 +9,13 @@ from meshsteer.control.answers import NetworkPlan, ScheduledPlan
 from meshsteer.control.config import Horizon, NetworkId, NetworkSettings
 from meshsteer.control.reports import LinkReport, NodeReport, Time, check_era
 from meshsteer.fields import Flag, Message, NodeId
-from meshsteer.planning.commands import Timing
 from meshsteer.planning.constraints import Ban, Constraints, NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Options
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import RunningLink
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, check_together
 from meshsteer.radio.settings import Radio
+from meshsteer.steering import Timing
 
 _Item = TypeVar("_Item")
 _ANSWER_ONLY = NetworkPlan.model_fields.keys() - Plan.model_fields.keys()

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meshsteer.planning.commands import BeamCommand, Schedule, Stage
 from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_axes, signed_turn_deg
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
+from meshsteer.steering import BeamCommand, Schedule, Stage
 
 Key = tuple[str, str]
 

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
-from meshsteer.control.published import Encoder, Published
-from meshsteer.control.records import Records, Version
 from meshsteer.control.requests import WatchRequest
 from meshsteer.errors import NotFoundError
+from meshsteer.runtime.published import Encoder, Published
+from meshsteer.runtime.records import Records, Version
 
 HEARTBEAT_S = 10.0
 

@@ -1,9 +1,9 @@
 from datetime import UTC, datetime, timedelta
 
-from meshsteer.planning.commands import Timing, build_schedule
-from meshsteer.planning.commands.order import MOST_WAVES
 from meshsteer.planning.constraints import Pair
 from meshsteer.planning.problem import Previous
+from meshsteer.steering import Timing, build_schedule
+from meshsteer.steering.order import MOST_WAVES
 from tests.quick_plans import NARROW_RADIO, dictated_plan, local
 
 NOW = datetime(2026, 5, 17, tzinfo=UTC)

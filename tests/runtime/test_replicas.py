@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from meshsteer.control import records
+from meshsteer.runtime import records
 from meshsteer.store.databases import open_store
 from tests.support.networks import SETTINGS, node, slots, square
 from tests.support.planners import FaultyPlanner

@@ -6,12 +6,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from meshsteer.planning.commands import build_schedule
 from meshsteer.planning.options import Options
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Previous, Problem
 from meshsteer.simulation.antennas import SimulatedAntennas
 from meshsteer.simulation.layouts import SHAPES, displaced, random_layout
+from meshsteer.steering import build_schedule
 from tests.quick_plans import RADIO, greedy_plan, local
 
 NOW = datetime(2026, 5, 17, tzinfo=UTC)

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pymap3d
 import pytest
 
-from meshsteer.planning.commands import Timing, build_schedule
 from meshsteer.planning.problem import Previous
 from meshsteer.radio.nodes import Antenna, Node, Velocity
+from meshsteer.steering import Timing, build_schedule
 from tests.quick_plans import RADIO, greedy_plan, local
 
 EASTWARD = Velocity(east_mps=100, north_mps=0)

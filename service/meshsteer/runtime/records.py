@@ -12,10 +12,10 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from meshsteer.control.answers import NetworkPlan, Summary
-from meshsteer.control.published import Published
 from meshsteer.control.state import NetworkState
 from meshsteer.errors import NotFoundError, UnavailableError
 from meshsteer.metrics import Metrics
+from meshsteer.runtime.published import Published
 from meshsteer.store.databases import CONNECTIONS
 from meshsteer.store.store import ConflictError, Head, Store, Write
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from meshsteer.planning.commands.paths import Key, cheapest_paths, hops_from, neighbours, part_sizes
+from meshsteer.steering.paths import Key, cheapest_paths, hops_from, neighbours, part_sizes
 
 # Bounds how long a schedule lasts: the last wave makes all the links that remain.
 MOST_WAVES = 4

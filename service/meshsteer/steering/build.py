@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from meshsteer.planning.commands.order import Change, Ordering
-from meshsteer.planning.commands.paths import Key
-from meshsteer.planning.commands.pointing import Beam, Pointing, Predictor
-from meshsteer.planning.commands.schedule import Action, BeamCommand, Schedule, Stage, Timing
 from meshsteer.planning.constraints import NodeSlot, Pair
 from meshsteer.planning.plan import Link, LinkEnd, Plan
 from meshsteer.planning.problem import Previous
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
+from meshsteer.steering.order import Change, Ordering
+from meshsteer.steering.paths import Key
+from meshsteer.steering.pointing import Beam, Pointing, Predictor
+from meshsteer.steering.schedule import Action, BeamCommand, Schedule, Stage, Timing
 
 DEFAULT_TIMING = Timing()
 

@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
-from meshsteer.control.batches import Batch, Change, Verdict
-from meshsteer.control.records import Records, Version, no_network
 from meshsteer.control.reports import Rejection
 from meshsteer.control.state import NetworkState
-from meshsteer.control.workers import Workers, lane_for
 from meshsteer.errors import UnavailableError
 from meshsteer.logs import request_id
 from meshsteer.metrics import Metrics
+from meshsteer.runtime.batches import Batch, Change, Verdict
+from meshsteer.runtime.records import Records, Version, no_network
+from meshsteer.runtime.workers import Workers, lane_for
 from meshsteer.store.store import ConflictError
 
 # How long to stand back for a replica that has asked to go next. It may have died since.

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from meshsteer.control.answers import NetworkPlan, NodePlan, Status, WatchEvent
-from meshsteer.planning.commands import BeamCommand
 from meshsteer.planning.plan import Link
+from meshsteer.steering import BeamCommand
 
 Encoder = Callable[[WatchEvent], bytes]
 

@@ -8,20 +8,20 @@ from datetime import UTC, datetime
 from importlib import metadata
 
 from meshsteer.control import answers, changes, requests, views
-from meshsteer.control.batches import Change
 from meshsteer.control.config import NetworkSettings
 from meshsteer.control.drafting import Drafter
-from meshsteer.control.engine import Engine
 from meshsteer.control.fixes import check_node_count, remove_node
-from meshsteer.control.polling import keep_time
-from meshsteer.control.queues import Queues
-from meshsteer.control.records import Records, Version
 from meshsteer.control.state import Draft
-from meshsteer.control.watches import Notice, follow
-from meshsteer.control.workers import Workers, lane_for
 from meshsteer.errors import NotFoundError, OverloadedError, UnavailableError
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
+from meshsteer.runtime.batches import Change
+from meshsteer.runtime.engine import Engine
+from meshsteer.runtime.polling import keep_time
+from meshsteer.runtime.queues import Queues
+from meshsteer.runtime.records import Records, Version
+from meshsteer.runtime.watches import Notice, follow
+from meshsteer.runtime.workers import Workers, lane_for
 from meshsteer.settings import Settings
 from meshsteer.store.store import Store
 

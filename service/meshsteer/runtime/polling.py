@@ -6,10 +6,10 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from meshsteer.control.batches import Change
-from meshsteer.control.queues import Queues
-from meshsteer.control.records import Records
 from meshsteer.errors import NotFoundError, UnavailableError
+from meshsteer.runtime.batches import Change
+from meshsteer.runtime.queues import Queues
+from meshsteer.runtime.records import Records
 
 log = logging.getLogger(__name__)
 

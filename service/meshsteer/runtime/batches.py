@@ -9,12 +9,12 @@ from meshsteer.control.config import NetworkSettings
 from meshsteer.control.documents import as_json
 from meshsteer.control.drafting import Drafter, owes_plan
 from meshsteer.control.links import link_keys
-from meshsteer.control.records import Version
 from meshsteer.control.reports import Rejection, as_time
 from meshsteer.control.state import Draft, NetworkState
 from meshsteer.control.timers import run_timers
 from meshsteer.control.views import summarize, with_report_time
 from meshsteer.errors import ServiceError
+from meshsteer.runtime.records import Version
 from meshsteer.store.store import Write
 
 Verdict = list[Rejection] | ServiceError

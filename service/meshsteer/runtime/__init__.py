@@ -1,0 +1,1 @@
+"""The event loop's side of the service: queues, workers, the cached store and watches."""
