@@ -10,7 +10,6 @@ from meshsteer.control.links import take_link_reports
 from meshsteer.control.reports import LinkReport, NodeReport, Rejection
 from meshsteer.control.requests import AdoptRequest, ConstraintEntries, EditConstraintsRequest, WhatIfRequest
 from meshsteer.control.state import Draft, Track
-from meshsteer.control.timers import without_expired
 from meshsteer.errors import InvalidError, TooLargeError
 from meshsteer.planning.constraints import Constraints, NodeSlot, Pair
 from meshsteer.planning.contradictions import check_constraints
@@ -42,7 +41,7 @@ def checked(constraints: Constraints, nodes: Sequence[Node], now_s: float, max_n
     for name in ConstraintEntries.model_fields:
         if len(getattr(constraints, name)) > MOST_ANTENNAS * max_nodes:
             raise TooLargeError(f"{name}: at most {MOST_ANTENNAS * max_nodes} entries")
-    constraints = without_expired(constraints, now_s)
+    constraints = constraints.in_force(now_s)
     try:
         check_constraints(constraints, nodes)
     except ValueError as contradiction:

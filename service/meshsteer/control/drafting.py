@@ -2,13 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import median
 
 from meshsteer.control.answers import NetworkPlan, ScheduledPlan
 from meshsteer.control.changes import checked
+from meshsteer.control.commands import schedule_for
 from meshsteer.control.links import follow_plan, link_keys, link_states
 from meshsteer.control.reports import as_time
 from meshsteer.control.requests import PlanRequest
@@ -20,7 +21,7 @@ from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Previous, Problem
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
-from meshsteer.steering import Schedule, Timing, build_schedule
+from meshsteer.steering import Schedule, Timing
 
 LONGEST_HORIZON_S = 60.0
 
@@ -42,6 +43,8 @@ def owes_plan(draft: Draft, before: NetworkState) -> bool:
 class Drafter:
     planner: Planner
     metrics: Metrics
+    checkpoint: Callable[[], None] = lambda: None
+    """See `Problem.checkpoint`."""
 
     def plan_request(self, request: PlanRequest, max_nodes: int) -> ScheduledPlan:
         now_s = request.time.timestamp() if request.time else time.time()
@@ -57,7 +60,8 @@ class Drafter:
             horizon_s=request.horizon_s,
         )
         plan = self._plan(problem)
-        schedule = self._schedule(problem, plan, request.time, request.timing, {}) if request.time else None
+        told = before.plan if before else None
+        schedule = self._schedule(problem, plan, told, request.time, request.timing, {}) if request.time else None
         return ScheduledPlan(**vars(plan), schedule=schedule)
 
     def plan_draft(self, draft: Draft, before: NetworkState) -> tuple[Plan, Schedule, datetime]:
@@ -82,7 +86,7 @@ class Drafter:
         plan = self._plan(problem)
         now_s = state.now_s(time.time())
         ages_s = {track.node.id: now_s - track.fix_s for track in present}
-        return plan, self._schedule(problem, plan, as_time(now_s), settings.timing, ages_s), as_time(now_s)
+        return plan, self._schedule(problem, plan, draft.plan, as_time(now_s), settings.timing, ages_s), as_time(now_s)
 
     def revise(self, network: str, draft: Draft, before: NetworkState) -> NetworkPlan:
         """The network's next revision."""
@@ -105,25 +109,21 @@ class Drafter:
         )
 
     def _plan(self, problem: Problem) -> Plan:
-        outcome = self.planner.plan(problem)
+        outcome = self.planner.plan(replace(problem, checkpoint=self.checkpoint))
         self.metrics.observe_plan(outcome)
         return outcome.plan
 
     def _schedule(
-        self, problem: Problem, plan: Plan, now: datetime, timing: Timing, fix_ages_s: Mapping[str, float]
+        self,
+        problem: Problem,
+        plan: Plan,
+        told: Plan | None,
+        now: datetime,
+        timing: Timing,
+        fix_ages_s: Mapping[str, float],
     ) -> Schedule:
         with self.metrics.stage_seconds.labels("commands").time():
-            return build_schedule(
-                Previous(problem.nodes, plan) if problem.adopt else problem.previous,
-                plan,
-                problem.nodes,
-                radio=problem.radio,
-                gateways=problem.constraints.gateways,
-                now=now,
-                failed=problem.failed,
-                fix_ages_s=fix_ages_s,
-                timing=timing,
-            )
+            return schedule_for(problem, plan, told, now, timing, problem.nodes, fix_ages_s)
 
 
 def _rules(radio: Radio, constraints: Constraints) -> tuple[Radio, Constraints]:

@@ -64,6 +64,8 @@ class NetworkState(BaseModel):
     report_clock_s: float | None = None
     leaps: int = 0
     """Reports in a row that lie far ahead of `report_clock_s`."""
+    review_s: float | None = None
+    """When the changes that were held back for pending stages may be made."""
 
     def fork(self) -> Self:
         return self.model_copy(update={name: getattr(self, name).copy() for name in ("tracks", "links", "departed_s")})

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from meshsteer.control.config import Silence
 from meshsteer.control.links import Key
 from meshsteer.control.state import NetworkState, Track
-from meshsteer.planning.constraints import Constraints
 
 
 def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, listening_since_s: float) -> float | None:
@@ -15,7 +14,7 @@ def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, lis
     Silence counts only from `listening_since_s`: no node is blamed for an outage of the service.
     """
     on_wall, now_s = state.settings.clock == "wall", state.now_s(wall_s)
-    state.constraints = without_expired(state.constraints, now_s)
+    state.constraints = state.constraints.in_force(now_s)
     deadlines_s = [ban.expires.timestamp() for ban in state.constraints.banned if ban.expires]
     for node, track in state.tracks.items():
         state.tracks[node], due_s = _age(track, state.settings.silence, now_s, listening_since_s if on_wall else 0.0)
@@ -23,11 +22,6 @@ def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, lis
     deadlines_s += _age_links(state, planned, now_s)
     due_s = min(deadlines_s, default=math.inf)
     return due_s if on_wall and due_s < math.inf else None
-
-
-def without_expired(constraints: Constraints, now_s: float) -> Constraints:
-    banned = [ban for ban in constraints.banned if not ban.expires or ban.expires.timestamp() > now_s]
-    return constraints if len(banned) == len(constraints.banned) else constraints.model_copy(update={"banned": banned})
 
 
 def _age(track: Track, silence: Silence, now_s: float, since_s: float) -> tuple[Track, float]:

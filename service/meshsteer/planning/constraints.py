@@ -1,6 +1,6 @@
 """What the operator demands of a plan. Entries that name an absent node wait for it."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import AwareDatetime
 
@@ -56,3 +56,8 @@ class Constraints(Message):
     """Plan for equal traffic between all pairs, or between each node and the gateways."""
     frozen: Flag = False
     """Only re-aim: add no link and change no slot."""
+
+    def in_force(self, now_s: float) -> Self:
+        """Without the bans that have lifted by this Unix time."""
+        banned = [ban for ban in self.banned if not ban.expires or ban.expires.timestamp() > now_s]
+        return self if len(banned) == len(self.banned) else self.model_copy(update={"banned": banned})

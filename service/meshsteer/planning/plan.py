@@ -60,6 +60,24 @@ class DroppedLink(Pair):
     reason: DropReason
 
 
+class UnmetConstraint(Message):
+    """An operator's entry that the plan does not carry out."""
+
+    constraint: Literal["pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways"]
+    nodes: list[NodeId]
+    """Those that the entry names."""
+    reason: Literal["unknown_node", "no_such_antenna", "frozen"]
+    """The entry waits for a node that the network does not have, for an antenna, or for the freeze to end."""
+
+
+class GuessedHeight(Message):
+    """A node that has stated no height, in a network where others have."""
+
+    id: NodeId
+    height_m: Number
+    """What the plan takes for its `z_m` or `alt_m`: level with its neighbours."""
+
+
 class Split(Message):
     """An island that the plan leaves in parts."""
 
@@ -106,7 +124,11 @@ class Plan(Message):
     sum_rate_mbps: Number
     estimated_capacity_mbps: Number
     """Delivered when all pairs in an island send equally, by the tightest cut found. A split island counts 0."""
+    estimated_traffic_mbps: Number | None = None
+    """The same for the traffic that the constraints ask for. Absent when that is `all_pairs`."""
     churn: Churn = Churn()
     risks: Risks = Risks()
     splits: list[Split] = []
     dropped: list[DroppedLink] = []
+    unmet: list[UnmetConstraint] = []
+    guessed_heights: list[GuessedHeight] = []

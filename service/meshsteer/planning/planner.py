@@ -36,7 +36,7 @@ class Planner:
 
     def plan(self, problem: Problem) -> Outcome:
         """Raises `BrokenRuleError` sooner than return a plan that breaks a hard rule."""
-        watch = Stopwatch()
+        watch = Stopwatch(problem.checkpoint)
         scene = Scene(problem.nodes, problem.radio)
         permits = Permits(scene, problem.constraints, problem.failed)
         history = None

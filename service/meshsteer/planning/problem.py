@@ -1,6 +1,6 @@
 """What the planner is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from meshsteer.fields import Message, NodeId
@@ -53,6 +53,8 @@ class Problem:
     """Take these links and slots as they are, dropping only what breaks a rule."""
     horizon_s: float = 0.0
     """How long the plan should last. Links that the nodes' velocities would break by then are replaced early."""
+    checkpoint: Callable[[], None] = lambda: None
+    """Called often while the plan is made. What it raises ends the plan."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from meshsteer.fields import Integer, Message, NodeId, Number
+from meshsteer.fields import Flag, Integer, Message, NodeId, Number
 
 MOST_ANTENNAS = 8
 
@@ -59,6 +59,12 @@ class Node(Message):
     velocity: Velocity | None = None
     antennas: list[Antenna] | None = Field(None, min_length=1, max_length=MOST_ANTENNAS)
     """Front, right, back and left, each steering 45 degrees to either side, unless given."""
+    accuracy_m: Number | None = Field(None, ge=0, le=1e4)
+    """The position's typical error: its root mean square, as a receiver's horizontal accuracy gives it."""
+    heading_accuracy_deg: Number | None = Field(None, ge=0, le=180)
+    """The heading's typical error, likewise."""
+    fixed: Flag | None = None
+    """It does not move, as a mast does not. It is never predicted, and silence never makes it stale or lost."""
 
     @model_validator(mode="after")
     def _has_one_kind_of_position(self) -> Self:

@@ -36,7 +36,7 @@ class PlanRequest(_message.Message):
     def __init__(self, radio: _Optional[_Union[Radio, _Mapping]] = ..., options: _Optional[_Union[Options, _Mapping]] = ..., nodes: _Optional[_Iterable[_Union[NodeReport, _Mapping]]] = ..., previous: _Optional[_Union[PreviousPlan, _Mapping]] = ..., constraints: _Optional[_Union[Constraints, _Mapping]] = ..., horizon_s: _Optional[float] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ...) -> None: ...
 
 class NetworkPlan(_message.Message):
-    __slots__ = ("mode", "method", "fallback_reason", "nodes", "links", "islands", "sum_rate_mbps", "estimated_capacity_mbps", "churn", "risks", "splits", "dropped", "schedule", "network", "revision", "plan_id", "previous_plan_id", "time", "positions", "gateways", "stale", "lost", "link_states", "rejected")
+    __slots__ = ("mode", "method", "fallback_reason", "nodes", "links", "islands", "sum_rate_mbps", "estimated_capacity_mbps", "estimated_traffic_mbps", "churn", "risks", "splits", "dropped", "unmet", "guessed_heights", "schedule", "network", "revision", "plan_id", "previous_plan_id", "time", "positions", "gateways", "stale", "lost", "link_states", "rejected")
     MODE_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     FALLBACK_REASON_FIELD_NUMBER: _ClassVar[int]
@@ -45,10 +45,13 @@ class NetworkPlan(_message.Message):
     ISLANDS_FIELD_NUMBER: _ClassVar[int]
     SUM_RATE_MBPS_FIELD_NUMBER: _ClassVar[int]
     ESTIMATED_CAPACITY_MBPS_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATED_TRAFFIC_MBPS_FIELD_NUMBER: _ClassVar[int]
     CHURN_FIELD_NUMBER: _ClassVar[int]
     RISKS_FIELD_NUMBER: _ClassVar[int]
     SPLITS_FIELD_NUMBER: _ClassVar[int]
     DROPPED_FIELD_NUMBER: _ClassVar[int]
+    UNMET_FIELD_NUMBER: _ClassVar[int]
+    GUESSED_HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     SCHEDULE_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
@@ -69,10 +72,13 @@ class NetworkPlan(_message.Message):
     islands: _containers.RepeatedCompositeFieldContainer[NodeGroup]
     sum_rate_mbps: float
     estimated_capacity_mbps: float
+    estimated_traffic_mbps: float
     churn: Churn
     risks: Risks
     splits: _containers.RepeatedCompositeFieldContainer[Split]
     dropped: _containers.RepeatedCompositeFieldContainer[DroppedLink]
+    unmet: _containers.RepeatedCompositeFieldContainer[UnmetConstraint]
+    guessed_heights: _containers.RepeatedCompositeFieldContainer[GuessedHeight]
     schedule: Schedule
     network: str
     revision: int
@@ -85,7 +91,7 @@ class NetworkPlan(_message.Message):
     lost: _containers.RepeatedScalarFieldContainer[str]
     link_states: _containers.RepeatedCompositeFieldContainer[LinkState]
     rejected: _containers.RepeatedCompositeFieldContainer[Rejection]
-    def __init__(self, mode: _Optional[str] = ..., method: _Optional[str] = ..., fallback_reason: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., islands: _Optional[_Iterable[_Union[NodeGroup, _Mapping]]] = ..., sum_rate_mbps: _Optional[float] = ..., estimated_capacity_mbps: _Optional[float] = ..., churn: _Optional[_Union[Churn, _Mapping]] = ..., risks: _Optional[_Union[Risks, _Mapping]] = ..., splits: _Optional[_Iterable[_Union[Split, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[DroppedLink, _Mapping]]] = ..., schedule: _Optional[_Union[Schedule, _Mapping]] = ..., network: _Optional[str] = ..., revision: _Optional[int] = ..., plan_id: _Optional[str] = ..., previous_plan_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., positions: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., gateways: _Optional[_Iterable[str]] = ..., stale: _Optional[_Iterable[str]] = ..., lost: _Optional[_Iterable[str]] = ..., link_states: _Optional[_Iterable[_Union[LinkState, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[Rejection, _Mapping]]] = ...) -> None: ...
+    def __init__(self, mode: _Optional[str] = ..., method: _Optional[str] = ..., fallback_reason: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., islands: _Optional[_Iterable[_Union[NodeGroup, _Mapping]]] = ..., sum_rate_mbps: _Optional[float] = ..., estimated_capacity_mbps: _Optional[float] = ..., estimated_traffic_mbps: _Optional[float] = ..., churn: _Optional[_Union[Churn, _Mapping]] = ..., risks: _Optional[_Union[Risks, _Mapping]] = ..., splits: _Optional[_Iterable[_Union[Split, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[DroppedLink, _Mapping]]] = ..., unmet: _Optional[_Iterable[_Union[UnmetConstraint, _Mapping]]] = ..., guessed_heights: _Optional[_Iterable[_Union[GuessedHeight, _Mapping]]] = ..., schedule: _Optional[_Union[Schedule, _Mapping]] = ..., network: _Optional[str] = ..., revision: _Optional[int] = ..., plan_id: _Optional[str] = ..., previous_plan_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., positions: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., gateways: _Optional[_Iterable[str]] = ..., stale: _Optional[_Iterable[str]] = ..., lost: _Optional[_Iterable[str]] = ..., link_states: _Optional[_Iterable[_Union[LinkState, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[Rejection, _Mapping]]] = ...) -> None: ...
 
 class ListNetworksRequest(_message.Message):
     __slots__ = ("page_size", "page_token")
@@ -348,7 +354,7 @@ class Options(_message.Message):
     def __init__(self, method: _Optional[str] = ..., effort: _Optional[str] = ..., time_budget_ms: _Optional[float] = ..., seed: _Optional[int] = ..., stability: _Optional[float] = ...) -> None: ...
 
 class NodeReport(_message.Message):
-    __slots__ = ("id", "x_m", "y_m", "z_m", "lat_deg", "lon_deg", "alt_m", "heading_deg", "pitch_deg", "roll_deg", "velocity", "antennas", "time")
+    __slots__ = ("id", "x_m", "y_m", "z_m", "lat_deg", "lon_deg", "alt_m", "heading_deg", "pitch_deg", "roll_deg", "velocity", "antennas", "accuracy_m", "heading_accuracy_deg", "fixed", "time")
     ID_FIELD_NUMBER: _ClassVar[int]
     X_M_FIELD_NUMBER: _ClassVar[int]
     Y_M_FIELD_NUMBER: _ClassVar[int]
@@ -361,6 +367,9 @@ class NodeReport(_message.Message):
     ROLL_DEG_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
     ANTENNAS_FIELD_NUMBER: _ClassVar[int]
+    ACCURACY_M_FIELD_NUMBER: _ClassVar[int]
+    HEADING_ACCURACY_DEG_FIELD_NUMBER: _ClassVar[int]
+    FIXED_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     id: str
     x_m: float
@@ -374,8 +383,11 @@ class NodeReport(_message.Message):
     roll_deg: float
     velocity: Velocity
     antennas: _containers.RepeatedCompositeFieldContainer[Antenna]
+    accuracy_m: float
+    heading_accuracy_deg: float
+    fixed: bool
     time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., z_m: _Optional[float] = ..., lat_deg: _Optional[float] = ..., lon_deg: _Optional[float] = ..., alt_m: _Optional[float] = ..., heading_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., antennas: _Optional[_Iterable[_Union[Antenna, _Mapping]]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., z_m: _Optional[float] = ..., lat_deg: _Optional[float] = ..., lon_deg: _Optional[float] = ..., alt_m: _Optional[float] = ..., heading_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., antennas: _Optional[_Iterable[_Union[Antenna, _Mapping]]] = ..., accuracy_m: _Optional[float] = ..., heading_accuracy_deg: _Optional[float] = ..., fixed: _Optional[bool] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class PreviousPlan(_message.Message):
     __slots__ = ("nodes", "plan", "radio", "constraints")
@@ -483,6 +495,24 @@ class DroppedLink(_message.Message):
     reason: str
     def __init__(self, a: _Optional[str] = ..., b: _Optional[str] = ..., asked_by: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
+class UnmetConstraint(_message.Message):
+    __slots__ = ("constraint", "nodes", "reason")
+    CONSTRAINT_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    constraint: str
+    nodes: _containers.RepeatedScalarFieldContainer[str]
+    reason: str
+    def __init__(self, constraint: _Optional[str] = ..., nodes: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class GuessedHeight(_message.Message):
+    __slots__ = ("id", "height_m")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_M_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    height_m: float
+    def __init__(self, id: _Optional[str] = ..., height_m: _Optional[float] = ...) -> None: ...
+
 class Schedule(_message.Message):
     __slots__ = ("roots", "stages")
     ROOTS_FIELD_NUMBER: _ClassVar[int]
@@ -492,7 +522,7 @@ class Schedule(_message.Message):
     def __init__(self, roots: _Optional[_Iterable[str]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ...) -> None: ...
 
 class Node(_message.Message):
-    __slots__ = ("id", "x_m", "y_m", "z_m", "lat_deg", "lon_deg", "alt_m", "heading_deg", "pitch_deg", "roll_deg", "velocity", "antennas")
+    __slots__ = ("id", "x_m", "y_m", "z_m", "lat_deg", "lon_deg", "alt_m", "heading_deg", "pitch_deg", "roll_deg", "velocity", "antennas", "accuracy_m", "heading_accuracy_deg", "fixed")
     ID_FIELD_NUMBER: _ClassVar[int]
     X_M_FIELD_NUMBER: _ClassVar[int]
     Y_M_FIELD_NUMBER: _ClassVar[int]
@@ -505,6 +535,9 @@ class Node(_message.Message):
     ROLL_DEG_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
     ANTENNAS_FIELD_NUMBER: _ClassVar[int]
+    ACCURACY_M_FIELD_NUMBER: _ClassVar[int]
+    HEADING_ACCURACY_DEG_FIELD_NUMBER: _ClassVar[int]
+    FIXED_FIELD_NUMBER: _ClassVar[int]
     id: str
     x_m: float
     y_m: float
@@ -517,7 +550,10 @@ class Node(_message.Message):
     roll_deg: float
     velocity: Velocity
     antennas: _containers.RepeatedCompositeFieldContainer[Antenna]
-    def __init__(self, id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., z_m: _Optional[float] = ..., lat_deg: _Optional[float] = ..., lon_deg: _Optional[float] = ..., alt_m: _Optional[float] = ..., heading_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., antennas: _Optional[_Iterable[_Union[Antenna, _Mapping]]] = ...) -> None: ...
+    accuracy_m: float
+    heading_accuracy_deg: float
+    fixed: bool
+    def __init__(self, id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., z_m: _Optional[float] = ..., lat_deg: _Optional[float] = ..., lon_deg: _Optional[float] = ..., alt_m: _Optional[float] = ..., heading_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., antennas: _Optional[_Iterable[_Union[Antenna, _Mapping]]] = ..., accuracy_m: _Optional[float] = ..., heading_accuracy_deg: _Optional[float] = ..., fixed: _Optional[bool] = ...) -> None: ...
 
 class LinkState(_message.Message):
     __slots__ = ("a", "b", "planned", "up", "failures", "retry_at")
