@@ -20,7 +20,7 @@ def schedule_for(
 ) -> Schedule:
     """`told` is the plan in force. `estimates` are the nodes as their tracks put them, `fix_ages_s` before now."""
     return build_schedule(
-        Previous(problem.nodes, plan) if problem.adopt else told and Previous(problem.nodes, told),
+        Previous(problem.nodes, plan) if problem.adopt else Previous(problem.nodes, told) if told else None,
         plan,
         estimates,
         radio=problem.radio,
