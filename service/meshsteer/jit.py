@@ -1,6 +1,9 @@
 """How hot loops are compiled. Compiled code allocates nothing: callers pass in every array."""
 
+import ast
+import functools
 import hashlib
+import inspect
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -13,24 +16,43 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # No reference counts, which cost more than the loops do. Sums may be reordered, but infinity keeps its meaning.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+_IMPORT_ROOT = Path(__file__).parents[1]
 
 
-def _cache_folder() -> Path:
-    """Named for all compiled sources together, since numba misses edits to a callee in another file."""
-    package = Path(__file__).parent
-    sources = (path.read_bytes() for path in sorted(package.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"from meshsteer.jit import" in source))
+@functools.cache
+def _imports(source: Path) -> set[Path]:
+    """The files of this package that a file imports."""
+    names: list[str] = []
+    for node in ast.walk(ast.parse(source.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            package = ".".join(source.relative_to(_IMPORT_ROOT).parts[: -node.level]) + "." if node.level else ""
+            module = f"{package}{node.module or ''}".rstrip(".")
+            names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+    stems = [_IMPORT_ROOT.joinpath(*name.split(".")) for name in names if name.split(".")[0] == __package__]
+    return {path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()}
+
+
+@functools.cache
+def _cache_folder(source: Path) -> Path:
+    """Named for a file and all that it imports, however indirectly.
+
+    Numba builds constants, callees and the fields of tuples into a kernel, but watches only the kernel's own file.
+    """
+    visible = {source}
+    while found := {path for seen in visible for path in _imports(seen)} - visible:
+        visible |= found
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(visible)))
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("meshsteer")
     return Path(root) / digest.hexdigest()[:16]
-
-
-_CACHE_FOLDER = str(_cache_folder())
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is kept on disk if a folder can be written."""
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    folder = _cache_folder(Path(inspect.getfile(function)))
+    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         compiled.enable_caching()
     except RuntimeError:
