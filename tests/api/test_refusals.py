@@ -52,7 +52,7 @@ def test_a_malformed_report_names_its_field_and_changes_nothing(api, network, ba
         ("put_network", {**SETTINGS, "clock": "moon"}, "clock: Input should be 'wall' or 'reports'"),
         ("put_network", {**SETTINGS, "options": {"time_budget_ms": 1e6}}, "options.time_budget_ms"),
         ("put_network", {**SETTINGS, "network": "a b"}, "network: String should match"),
-        ("put_constraints", {"banned": [pair("ab", expires="0001-01-01T00:00:00Z")]}, "a ban's expires should lie"),
+        ("put_constraints", {"banned": [pair("ab", expires="0001-01-01T00:00:00Z")]}, "banned[0].expires: a time"),
         ("report", {"nodes": [], "links": [pair("aa", up=True)]}, "links[0]: a and b are the same"),
         ("report", {"nodes": [], "links": [pair("ab")]}, "links[0].up: Field required"),
         ("get_plan", {"revision": -1}, "revision"),

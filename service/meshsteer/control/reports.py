@@ -1,31 +1,14 @@
 """What nodes and radios report, and why a report may not be believed."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, model_validator
+from pydantic import model_validator
 
-from meshsteer.fields import Flag, Message, NodeId
+from meshsteer.fields import Flag, Message, NodeId, Time
 from meshsteer.planning.constraints import Pair
 from meshsteer.radio.nodes import Node
 
-_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
-
-
-def _refuse_number(value: Any) -> Any:
-    """Pydantic would guess whether a number is seconds or milliseconds."""
-    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
-        return value
-    raise ValueError("should be an RFC 3339 time, as 2030-01-31T12:00:00Z")
-
-
-def check_era(time: datetime, name: str = "a time") -> datetime:
-    if not _EARLIEST <= time < _LATEST:
-        raise ValueError(f"{name} should lie in the years {_EARLIEST.year} to {_LATEST.year - 1}")
-    return time
-
-
-Time = Annotated[AwareDatetime, BeforeValidator(_refuse_number), AfterValidator(check_era)]
 Reason = Literal["repeat", "late", "future", "jump", "no_fix", "unknown_node"]
 
 

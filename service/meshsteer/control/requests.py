@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, FailFast, Field, model_val
 
 from meshsteer.control.answers import NetworkPlan, ScheduledPlan
 from meshsteer.control.config import Horizon, NetworkId, NetworkSettings
-from meshsteer.control.reports import LinkReport, NodeReport, Time, check_era
-from meshsteer.fields import Flag, Message, NodeId
+from meshsteer.control.reports import LinkReport, NodeReport
+from meshsteer.fields import Flag, Message, NodeId, Time
 from meshsteer.planning.constraints import Ban, Constraints, NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Options
 from meshsteer.planning.plan import Plan
@@ -30,17 +30,6 @@ def _bare_plan(plan: Any) -> Any:
     return {key: plan[key] for key in plan if key not in _ANSWER_ONLY} if isinstance(plan, dict) else plan
 
 
-def _expire_in_era(bans: list[Ban]) -> None:
-    for ban in bans:
-        if ban.expires:
-            check_era(ban.expires, "a ban's expires")
-
-
-def _sound_constraints(constraints: Constraints) -> Constraints:
-    _expire_in_era(constraints.banned)
-    return constraints
-
-
 def _check_links(pairs: Iterable[tuple[str, str]], nodes: set[str]) -> None:
     seen = set()
     for pair in pairs:
@@ -54,7 +43,6 @@ def _check_links(pairs: Iterable[tuple[str, str]], nodes: set[str]) -> None:
 
 Items = Annotated[list[_Item], FailFast()]
 NodeReports = Annotated[Items[NodeReport], AfterValidator(_together)]
-SoundConstraints = Annotated[Constraints, AfterValidator(_sound_constraints)]
 # Not strict, since REST has these as text in the query.
 Revision = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -89,7 +77,7 @@ class PlanRequest(Message):
     options: Options = Options()
     nodes: NodeReports
     previous: PreviousPlan | None = None
-    constraints: SoundConstraints = Constraints()
+    constraints: Constraints = Constraints()
     horizon_s: Horizon = 0.0
     """Links that the nodes' velocities would break within this time are replaced early."""
     time: Time | None = None
@@ -146,11 +134,6 @@ class WatchRequest(NetworkRequest):
 class PutConstraintsRequest(Constraints, NetworkRequest):
     """Replaces all the constraints."""
 
-    @model_validator(mode="after")
-    def _is_sound(self) -> Self:
-        _expire_in_era(self.banned)
-        return self
-
 
 class ConstraintEntries(Message):
     pinned: Items[Pair] = []
@@ -169,11 +152,6 @@ class EditConstraintsRequest(NetworkRequest):
     """Applied after `remove`. A ban or a lock replaces one on the same link or node."""
     traffic: Literal["all_pairs", "gateways"] | None = None
     frozen: Flag | None = None
-
-    @model_validator(mode="after")
-    def _is_sound(self) -> Self:
-        _expire_in_era(self.add.banned)
-        return self
 
 
 class AdoptRequest(NetworkRequest):
@@ -199,7 +177,7 @@ class WhatIfRequest(NetworkRequest):
 
     radio: Radio | None = None
     options: Options | None = None
-    constraints: SoundConstraints | None = None
+    constraints: Constraints | None = None
     nodes: NodeReports = []
     """Nodes to move or add. None is doubted."""
     without: Items[NodeId] = []

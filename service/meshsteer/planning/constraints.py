@@ -2,9 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import AwareDatetime
-
-from meshsteer.fields import Flag, Message, NodeId, Slot
+from meshsteer.fields import Flag, Message, NodeId, Slot, Time
 from meshsteer.radio.nodes import AntennaIndex
 
 
@@ -22,7 +20,7 @@ class Pair(Message):
 class Ban(Pair):
     """A link that plans must not use."""
 
-    expires: AwareDatetime | None = None
+    expires: Time | None = None
     """When the ban lifts, on the network's clock. Absent means never."""
 
 

@@ -8,6 +8,9 @@ import pymap3d
 from meshsteer.arrays import Floats
 from meshsteer.radio.nodes import Node
 
+FAR_IN_RANGES = 10  # no network reaches this far from its nearest node
+_BOOTING_DEG = 0.001
+
 
 def cartesian_m(nodes: Sequence[Node]) -> Floats:
     """Positions [n, 3]: as given if local, Earth-centred if WGS84."""
@@ -15,6 +18,22 @@ def cartesian_m(nodes: Sequence[Node]) -> Floats:
         lat, lon, alt = np.array([(node.lat_deg, node.lon_deg, node.alt_m or 0.0) for node in nodes]).T
         return np.stack(pymap3d.geodetic2ecef(lat, lon, alt), -1)
     return np.array([(node.x_m, node.y_m, node.z_m or 0.0) for node in nodes], float).reshape(-1, 3)
+
+
+def is_at_zeros(node: Node) -> bool:
+    """Within about 100 m of (0, 0), which is what a receiver reports while it has no fix."""
+    return node.is_geodetic and max(abs(node.lat_deg or 0), abs(node.lon_deg or 0)) <= _BOOTING_DEG
+
+
+def lacks_fix(nodes: Sequence[Node], max_range_m: float) -> list[bool]:
+    """Which nodes are at (0, 0) while all the others are far from there."""
+    at_zeros = [is_at_zeros(node) for node in nodes]
+    if any(at_zeros) and not all(at_zeros):
+        points_m = cartesian_m(nodes)
+        apart_m = np.linalg.norm(points_m[np.logical_not(at_zeros)] - points_m[at_zeros.index(True)], axis=1)
+        if apart_m.min() > FAR_IN_RANGES * max_range_m:
+            return at_zeros
+    return [False] * len(nodes)
 
 
 def level_axes(nodes: Sequence[Node]) -> Floats:
