@@ -1,37 +1,65 @@
 """A quick estimate of delivered capacity, from the tightest cut that a few sweeps find."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from meshsteer.arrays import Floats, Ints
+from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.jit import kernel
 from meshsteer.planning.search.cuts import STRAIN, Cuts, make_cuts
 from meshsteer.planning.search.laplacian import laplacian_solver
 from meshsteer.planning.search.separation import Flows, climb_and_offer, sweep
+from meshsteer.planning.search.traffic import make_traffic
 from meshsteer.radio.topology import members_by_label, parts
 
 _SWEEPS = 24
 
 
 def estimate_capacity_mbps(island: Ints, ends: Ints, rate_mbps: Floats) -> float:
-    """Summed over the islands. One that its working links leave in parts delivers nothing."""
+    """The total when all pairs in an island send equally, summed over the islands. It is an upper bound."""
+    total_mbps = 0.0
+    for members, local_ends, local_mbps in _working_islands(island, ends, rate_mbps):
+        total_mbps += _bound_mbps(np.zeros(len(members), bool), local_ends, local_mbps)
+    return total_mbps
+
+
+def estimate_gateway_traffic_mbps(island: Ints, ends: Ints, rate_mbps: Floats, is_gateway: Bools) -> float:
+    """The same when every other node exchanges equal traffic, both ways, with each gateway of its island.
+
+    An island with no gateway, or with nothing else, has no such traffic.
+    """
+    total_mbps = 0.0
+    for members, local_ends, local_mbps in _working_islands(island, ends, rate_mbps):
+        if 0 < is_gateway[members].sum() < len(members):
+            total_mbps += _bound_mbps(is_gateway[members], local_ends, local_mbps)
+    return total_mbps
+
+
+def _working_islands(island: Ints, ends: Ints, rate_mbps: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Each island's nodes, and its working links' ends among those and rates. One left in parts delivers nothing."""
     works = rate_mbps[:, 0] > 0
     ends, rate_mbps = ends[works], rate_mbps[works]
-    part, total_mbps = parts(len(island), ends), 0.0
+    part = parts(len(island), ends)
     for members in members_by_label(island):
-        size = len(members)
-        if size > 1 and (part[members] == members[0]).all():
+        if len(members) > 1 and (part[members] == members[0]).all():
             inside = island[ends[:, 0]] == members[0]
-            local, rates = np.searchsorted(members, ends[inside]), rate_mbps[inside]
-            solve = laplacian_solver(size, local, rates.min(1))
-            # The potentials round one node single out the cuts near it; solving again brings out the wider ones.
-            near = solve(np.equal.outer(np.arange(size), np.linspace(0, size - 1, min(size, _SWEEPS)).round()) * 1.0)
-            potentials = np.concatenate([near, solve(near - np.roll(near, 1, 1))], 1).T + 1e-13 * np.arange(size)
-            cuts = make_cuts(np.arange(size), np.zeros(size), 1 / (size * (size - 1)))
-            first, second = local.T.astype(np.uint32, "C")
-            flows = Flows(first, second, rates.T[::-1].astype(np.float32, "C"))
-            _sweep_all(cuts, flows, np.ascontiguousarray(potentials))
-            total_mbps += 1 / float(cuts.figures[STRAIN].max())
-    return total_mbps
+            yield members, np.searchsorted(members, ends[inside]), rate_mbps[inside]
+
+
+def _bound_mbps(is_gateway: Bools, ends: Ints, rate_mbps: Floats) -> float:
+    size, traffic = len(is_gateway), make_traffic(is_gateway)
+    solve = laplacian_solver(size, ends, rate_mbps.min(1))
+    # The potentials round one node single out the cuts near it; solving again brings out the wider ones.
+    near = solve(np.equal.outer(np.arange(size), np.linspace(0, size - 1, min(size, _SWEEPS)).round()) * 1.0)
+    potentials = [near, solve(near - np.roll(near, 1, 1))]
+    if traffic.gateway_demand:  # its tightest cuts tend to surround one gateway, or all of them
+        each = np.equal.outer(np.arange(size), np.flatnonzero(is_gateway)[:_SWEEPS])
+        potentials.append(solve(np.column_stack([each, traffic.charge])))
+    cuts = make_cuts(np.arange(size), traffic)
+    first, second = ends.T.astype(np.uint32, "C")
+    flows = Flows(first, second, rate_mbps.T[::-1].astype(np.float32, "C"))
+    _sweep_all(cuts, flows, np.ascontiguousarray(np.concatenate(potentials, 1).T + 1e-13 * np.arange(size)))
+    return 1 / float(cuts.figures[STRAIN].max())
 
 
 @kernel

@@ -69,7 +69,8 @@ def anneal(
             if accepted:
                 # A record is checked harder, or it would tend to be a state whose bottleneck went unseen.
                 is_record = trial - weights.log_capacity * math.log(worst_strain(cuts)) > best_record[0]
-                tries = 2 * len(cuts.charge) if move < 0 else 4 + len(cuts.charge) // 4 if is_record else 1
+                rows = len(cuts.traffic.is_gateway)
+                tries = 2 * rows if move < 0 else 4 + rows // 4 if is_record else 1
                 pool_changed = separate(cuts, mesh, resistance, dice, change_count, tries)
                 accepted = trial + weights.log_capacity * log_capacity(cuts) > needed
         if accepted:

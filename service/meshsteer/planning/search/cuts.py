@@ -11,6 +11,7 @@ import numpy as np
 from meshsteer.arrays import Floats, Ints, Singles
 from meshsteer.jit import inlined, inner
 from meshsteer.planning.search.interference import NODE_0, NODE_1, TOP, TRIAL_TOP, Mesh
+from meshsteer.planning.search.traffic import Traffic
 
 POOL_SIZE = 64
 # Rows of `Cuts.figures`. Strain is demand over capacity; a cut's capacity is half of (both - |lean|).
@@ -22,21 +23,19 @@ _FORGETTING = 0.98
 
 class Cuts(NamedTuple):
     local: Ints  # [nodes], the row of each node in hand, or -1: the last row, which is inside no cut
-    charge: Floats  # [rows], what each node sends to the gateways, negative for those
-    pair_demand: float  # what each pair sends
+    traffic: Traffic  # among the nodes in hand
     inside: Singles  # [rows + 1, pool], 1 or 0
     figures: Singles  # [7, pool]
     name: Ints  # [pool], a hash of each cut
     side: Ints  # [rows + 1], scratch: a cut, or the order of a sweep
-    sums: Floats  # [3, rows + 1], scratch: changes to a cut's capacity out and in, and to its charge
+    sums: Floats  # [3, rows + 1], scratch: changes to a cut's capacity out and in, and to its gateways
 
 
-def make_cuts(local: Ints, charge: Floats, pair_demand: float) -> Cuts:
-    rows = len(charge) + 1
+def make_cuts(local: Ints, traffic: Traffic) -> Cuts:
+    rows = len(traffic.is_gateway) + 1
     return Cuts(
         local,
-        charge,
-        pair_demand,
+        traffic,
         inside=np.zeros((rows, POOL_SIZE), np.float32),
         figures=np.zeros((7, POOL_SIZE), np.float32),
         name=np.zeros(POOL_SIZE, np.int64),

@@ -11,9 +11,10 @@ from meshsteer.planning.search.cuts import DEMAND, MEMORY, POOL_SIZE, STRAIN, Cu
 from meshsteer.planning.search.dice import Dice, below
 from meshsteer.planning.search.interference import NODE_0, NODE_1, TRIAL_TOP, Mesh
 from meshsteer.planning.search.resistance import Resistance
+from meshsteer.planning.search.traffic import cut_demand
 
 _CLIMBS = 3
-_CHARGE = 2  # the row of `Cuts.sums` after outward and inward
+_GATEWAYS = 2  # the row of `Cuts.sums` after outward and inward
 
 
 class Flows(NamedTuple):
@@ -27,7 +28,7 @@ class Flows(NamedTuple):
 @inner
 def separate(cuts: Cuts, mesh: Mesh, resistance: Resistance, dice: Dice, change_count: int, tries: int) -> bool:
     """Look across each link that the trial drops or slows, then at random. True if the pool has changed."""
-    rows, potential, found = len(cuts.charge), resistance.potentials[0], False
+    rows, potential, found = len(cuts.traffic.is_gateway), resistance.potentials[0], False
     flows = Flows(mesh.wiring[NODE_0][: mesh.counts[TRIAL_TOP]], mesh.wiring[NODE_1], mesh.trial_mbps)
     for turn in range(change_count + tries):
         source, sink = below(dice, rows), below(dice, rows)
@@ -61,7 +62,7 @@ def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
             rank += potential[other] < potential[row]
         side[row] = rank
         sums[0, row] = sums[1, row] = 0.0
-        sums[_CHARGE, rank] = cuts.charge[row]
+        sums[_GATEWAYS, rank] = cuts.traffic.is_gateway[row]
     for place in range(len(flows.nodes_0)):
         at_0, at_1 = side[cuts.local[flows.nodes_0[place]]], side[cuts.local[flows.nodes_1[place]]]
         upward = int(at_0 < at_1)
@@ -69,10 +70,11 @@ def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
             sums[way, min(at_0, at_1)] += flows.mbps[upward ^ way, place]
             sums[way, max(at_0, at_1)] -= flows.mbps[upward ^ way, place]
     worst, last = 0.0, 0
-    outward = inward = charge = 0.0
+    outward, inward, gateways = 0.0, 0.0, 0
     for rank in range(rows - 1):
-        outward, inward, charge = outward + sums[0, rank], inward + sums[1, rank], charge + sums[_CHARGE, rank]
-        strain = _demand(cuts, rank + 1, charge) / max(min(outward, inward), 1e-9)
+        outward, inward = outward + sums[0, rank], inward + sums[1, rank]
+        gateways += int(sums[_GATEWAYS, rank])
+        strain = cut_demand(cuts.traffic, rank + 1, gateways) / max(min(outward, inward), 1e-9)
         if strain > worst:
             worst, last = strain, rank
     for row in range(rows):
@@ -82,11 +84,11 @@ def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
 @inner
 def climb_and_offer(cuts: Cuts, flows: Flows) -> bool:
     """Move single nodes across the cut in `side` while that tightens it."""
-    rows, side, sums = len(cuts.charge), cuts.side, cuts.sums
-    size, charge, worst = 0, 0.0, 0.0
+    rows, side, sums = len(cuts.traffic.is_gateway), cuts.side, cuts.sums
+    size, gateways, worst = 0, 0, 0.0
     for row in range(rows):
         size += side[row]
-        charge += side[row] * cuts.charge[row]
+        gateways += side[row] * cuts.traffic.is_gateway[row]
     for _ in range(_CLIMBS):
         outward = inward = 0.0
         for row in range(rows):
@@ -102,24 +104,25 @@ def climb_and_offer(cuts: Cuts, flows: Flows) -> bool:
             sums[1, i] += to_i - in_j * (to_i + to_j)
             sums[0, j] += to_i - in_i * (to_i + to_j)
             sums[1, j] += to_j - in_i * (to_i + to_j)
-        worst, mover = _demand(cuts, size, charge) / max(min(outward, inward), 1e-9), -1
+        worst, mover = cut_demand(cuts.traffic, size, gateways) / max(min(outward, inward), 1e-9), -1
         for row in range(rows):
             sign = 1 - 2 * side[row]
             mbps = max(min(outward + sign * sums[0, row], inward + sign * sums[1, row]), 1e-9)
-            demand = _demand(cuts, size + sign, charge + sign * cuts.charge[row])
+            demand = cut_demand(cuts.traffic, size + sign, gateways + sign * cuts.traffic.is_gateway[row])
             if demand > worst * mbps and 0 < size + sign < rows:
                 worst, mover = demand / mbps, row
         if mover < 0:
             break
         sign = 1 - 2 * side[mover]
-        side[mover], size, charge = side[mover] + sign, size + sign, charge + sign * cuts.charge[mover]
-    return 0 < size < rows and _offer(cuts, _demand(cuts, size, charge), worst)
+        side[mover], size = side[mover] + sign, size + sign
+        gateways += sign * cuts.traffic.is_gateway[mover]
+    return 0 < size < rows and _offer(cuts, cut_demand(cuts.traffic, size, gateways), worst)
 
 
 @inlined
 def _offer(cuts: Cuts, demand: float, strain: float) -> bool:
     name, slackest, figures = 1, 0, cuts.figures
-    for row in range(len(cuts.charge)):
+    for row in range(len(cuts.traffic.is_gateway)):
         name = name * 1_000_003 + (cuts.side[row] ^ cuts.side[0])
     for cut in range(POOL_SIZE):
         if cuts.name[cut] == name:
@@ -130,11 +133,6 @@ def _offer(cuts: Cuts, demand: float, strain: float) -> bool:
         return False
     cuts.name[slackest] = name
     figures[DEMAND, slackest], figures[STRAIN, slackest], figures[MEMORY, slackest] = demand, strain, strain
-    for row in range(len(cuts.charge)):
+    for row in range(len(cuts.traffic.is_gateway)):
         cuts.inside[row, slackest] = cuts.side[row]
     return True
-
-
-@inlined
-def _demand(cuts: Cuts, size: int, charge: float) -> float:
-    return cuts.pair_demand * size * (len(cuts.charge) - size) + abs(charge)

@@ -17,6 +17,7 @@ from meshsteer.planning.search.interference import KNOWN, Mesh, make_mesh, place
 from meshsteer.planning.search.laplacian import resistance_kernels
 from meshsteer.planning.search.moves import make_moves
 from meshsteer.planning.search.resistance import make_resistance
+from meshsteer.planning.search.traffic import make_traffic
 from meshsteer.planning.search.weights import make_weights
 
 _PAIR_TRAFFIC_BESIDE_GATEWAYS = 0.05
@@ -61,10 +62,11 @@ class Patch:
         links = np.flatnonzero(draft.chosen & (in_part[draft.ends[:, 0]] >= 0))
         places = mesh.place[links]
         mesh.accepted[KNOWN, places] = weight = mesh.accepted_mbps[:, places].min(0).astype(float)
-        charge, pair_demand = _traffic(terrain.permits.gateways[part])
-        start = resistance_kernels(in_part[draft.ends[links]], weight, in_part[nodes], charge, pair_demand * len(part))
+        traffic = make_traffic(terrain.permits.gateways[part], _PAIR_TRAFFIC_BESIDE_GATEWAYS)
+        pair_weight = traffic.pair_demand * len(part)
+        start = resistance_kernels(in_part[draft.ends[links]], weight, in_part[nodes], traffic.charge, pair_weight)
         self.resistance = make_resistance(local, *start)
-        self.cuts = make_cuts(local, charge[in_part[nodes]], pair_demand)
+        self.cuts = make_cuts(local, traffic)  # weighed only in parts that are small enough to be one patch
         self.moves = make_moves(terrain.candidates, terrain.promise, terrain.movable & (local >= 0))
         self.weights = make_weights(mesh.channel, len(part), terrain.link_bonus, terrain.slot_bonus, terrain.stickiness)
 
@@ -93,12 +95,3 @@ class Patch:
         if self.walker.terrain.stickiness or not self.weights.log_capacity:
             return score
         return score - self.weights.log_capacity * math.log(self.cuts.figures[STRAIN].max())
-
-
-def _traffic(is_gateway: Bools) -> tuple[Floats, float]:
-    """What each node sends to the gateways and what each pair sends, for a total of 1."""
-    size, gateways = len(is_gateway), int(is_gateway.sum())
-    pair_demand = 1 / (size * (size - 1))
-    if gateways in (0, size):
-        return np.zeros(size), pair_demand
-    return np.where(is_gateway, -0.5 / gateways, 0.5 / (size - gateways)), _PAIR_TRAFFIC_BESIDE_GATEWAYS * pair_demand
