@@ -66,6 +66,10 @@ class NetworkState(BaseModel):
     """Reports in a row that lie far ahead of `report_clock_s`."""
     review_s: float | None = None
     """When the changes that were held back for pending stages may be made."""
+    silent_since_s: dict[str, tuple[float, float]] = {}
+    """By node: when its stale and lost timers began, moved later by the time in which it could not be heard."""
+    silence_counted_s: float = 0.0
+    """The wall time up to which `silent_since_s` allows for that."""
 
     def fork(self) -> Self:
         return self.model_copy(update={name: getattr(self, name).copy() for name in ("tracks", "links", "departed_s")})
