@@ -35,7 +35,7 @@ def test_torch_and_onnx_agree_at_every_size(job):
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
 def test_a_sample_does_not_depend_on_its_batch(job, backend):
     if backend == "onnx":
-        opened = OnnxBackend((bundled_model_dir() / ONNX_FILE).read_bytes(), want_cuda=False, fixed_buffers=True)
+        opened = OnnxBackend((bundled_model_dir() / ONNX_FILE).read_bytes(), record=True)
     else:
         opened = load_sampler("torch", "cpu").engine
     sizes, jobs = [], [job(count, seed=count) for count in (4, 9, 12, 13, 16, 20, 31)]
@@ -80,13 +80,14 @@ def test_partial_diffusion_stays_near_the_previous_topology(job):
 
 
 @pytest.mark.parametrize("backend", HAS_GPU)
-def test_the_gpu_agrees_with_the_cpu(job, backend):
+def test_the_gpu_agrees_with_the_cpu(job, backend, caplog):
     if not HAS_GPU[backend]:
         pytest.skip(f"needs an NVIDIA GPU that {backend} can use")
     sampler, jobs = load_sampler(backend, "cuda"), [job(count, seed=count) for count in (5, 16, 16, 40)]
     assert sampler.device == "cuda"
     for order in (jobs, jobs[::-1]):
         assert_alike(sampler.sample(order), one_by_one(order))
+    assert "CUDA graph" not in caplog.text
 
 
 @pytest.mark.parametrize("backend", HAS_GPU)

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -5,7 +7,7 @@ from typer.testing import CliRunner
 
 from benchmarks.paper.__main__ import main as reproduce
 from meshsteer.cli import app
-from meshsteer.diffusion.config import ModelConfig
+from meshsteer.diffusion.config import MANIFEST_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest, ModelConfig
 from meshsteer.diffusion.jobs import make_job
 from meshsteer.diffusion.loading import load_sampler
 from meshsteer.diffusion.net.wiring import Wiring
@@ -17,6 +19,7 @@ from meshsteer.training.data import Lesson, read_lessons, write_lessons
 from meshsteer.training.examples import collate, make_examples
 from meshsteer.training.recipes import PAPER, Recipe
 from tests.planned import RADIO
+from tests.support.onnx_graphs import sizes_used_as_data
 
 SMALL = Recipe(model=ModelConfig(width=16, blocks=1, cam="softmax"), updates=40, nodes_a_batch=64, first_rate=0.05)
 
@@ -59,14 +62,34 @@ def test_a_resumed_run_is_the_same_run_and_it_learns(data_file, tmp_path, monkey
         fitting.train(SMALL.model_copy(update={"seed": 1}), lessons, tmp_path / "whole")
 
 
-def test_an_export_matches_torch_at_every_size(data_file, tmp_path):
+@pytest.fixture(scope="module")
+def exported(data_file, tmp_path_factory):
+    run_dir = tmp_path_factory.mktemp("run")
+    fitting.train(SMALL, read_lessons(data_file), run_dir)
+    assert meshsteer_model("export", "--run", run_dir, "--out", run_dir / "out").exit_code == 0
+    return run_dir / "out"
+
+
+def test_an_export_can_be_recorded_as_a_cuda_graph(exported):
+    assert sizes_used_as_data(exported / ONNX_FILE) == []
+
+
+def test_a_model_is_exported_again_from_its_weights(exported, tmp_path):
+    assert "cannot read the model" in meshsteer_model("export", "--model-dir", tmp_path, "--out", tmp_path).stderr
+    for name in MANIFEST_FILE, WEIGHTS_FILE:
+        shutil.copy(exported / name, tmp_path)
+    assert meshsteer_model("export", "--model-dir", tmp_path, "--out", tmp_path).exit_code == 0
+    old, new = (Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes()) for folder in (exported, tmp_path))
+    assert (new.sha256[WEIGHTS_FILE], new.training) == (old.sha256[WEIGHTS_FILE], old.training)
+    assert load_sampler("onnx", "cpu", tmp_path).config == SMALL.model
+
+
+def test_an_export_matches_torch_at_every_size(data_file, exported):
     lessons = read_lessons(data_file)
-    fitting.train(SMALL, lessons, tmp_path)
-    assert meshsteer_model("export", "--run", tmp_path, "--out", tmp_path / "out").exit_code == 0
     examples = make_examples(lessons[:12], SMALL.model)
     assert len({len(example.slots) for example in examples}) > 3
     jobs = [make_job(example.graph, 1.0, 1, np.random.default_rng(0)) for example in examples]
-    onnx, eager = (load_sampler(backend, "cpu", tmp_path / "out").sample(jobs) for backend in ("onnx", "torch"))
+    onnx, eager = (load_sampler(backend, "cpu", exported).sample(jobs) for backend in ("onnx", "torch"))
     for one, other in zip(onnx, eager, strict=True):
         assert one.chances == pytest.approx(other.chances, abs=1e-3)
 

@@ -66,10 +66,16 @@ def train(
 def export(
     run_dir: RunDir = RUN_DIR,
     out: Annotated[Path, typer.Option(help="The folder to write, for `serve --model-dir`.")] = Path("runs/export"),
+    model_dir: Annotated[
+        Path | None, typer.Option(help="Take the weights of this exported model, not a run's.")
+    ] = None,
 ) -> None:
     """Write a run's weights as ONNX and safetensors, with a manifest."""
     with _explained():
-        from meshsteer.training.export import export_run
+        from meshsteer.training.export import export_again, export_run
 
-        export_run(run_dir, out)
+        if model_dir:
+            export_again(model_dir, out)
+        else:
+            export_run(run_dir, out)
     typer.echo(f"Wrote {out}")

@@ -1,6 +1,10 @@
 """Sampling through ONNX Runtime. The graph stays bound on the device from the first step to the last."""
 
+import functools
+import io
+import logging
 import os
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -10,6 +14,8 @@ from meshsteer.diffusion.jobs import Job, Sample
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import
 import onnxruntime as ort
 
+log = logging.getLogger(__name__)
+
 OUTPUTS = ("next_noisy", "chance")
 _CUDA = "CUDAExecutionProvider"
 
@@ -18,21 +24,33 @@ def has_cuda() -> bool:
     return _CUDA in ort.get_available_providers()
 
 
+@functools.cache
+def _load_cuda_libraries() -> None:
+    """Those that pip installs are not on the loader's path."""
+    with redirect_stdout(io.StringIO()) as printed:  # standard output is for a command's results
+        ort.preload_dlls()
+    if printed.getvalue():
+        log.warning("cannot load all of CUDA's libraries", extra={"cause": printed.getvalue().strip()})
+
+
 class OnnxBackend:
     name = "onnx"
 
-    def __init__(self, model: bytes, want_cuda: bool, fixed_buffers: bool = False) -> None:
-        """With `fixed_buffers`, always so on CUDA, each size of batch keeps its memory and only one thread may call."""
+    def __init__(self, model: bytes, device: str = "cpu", record: bool = False) -> None:
+        """With `record`, each size of batch keeps its memory, and its graph on CUDA. Then only one thread may call."""
         options = ort.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the service has its own threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
-        cuda = [(_CUDA, {"enable_cuda_graph": "1", "use_tf32": "0"})] if want_cuda and has_cuda() else []
-        self._session = ort.InferenceSession(model, options, [*cuda, "CPUExecutionProvider"])
-        # A provider that fails to load only warns.
-        self.device = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+        cuda = [(_CUDA, {"enable_cuda_graph": str(int(record)), "use_tf32": "0"})] if device == "cuda" else []
+        if cuda:
+            _load_cuda_libraries()
+        # Its own fallback would move to the CPU unasked.
+        self._session = ort.InferenceSession(model, options, [*cuda, "CPUExecutionProvider"], enable_fallback=0)
+        if cuda and _CUDA not in self._session.get_providers():  # a provider that fails to load only warns
+            raise RuntimeError("ONNX Runtime could not load its CUDA provider")
+        self.device, self._record = device, record
         self._inputs = {entry.name for entry in self._session.get_inputs()}
-        self._fixed_buffers = fixed_buffers or self.device == "cuda"
         self._bound: dict[tuple[int, ...], _Bound] = {}
 
     def run(self, batch: Job) -> Sample:
@@ -41,7 +59,7 @@ class OnnxBackend:
         noisy, results = batch.start, []
         for step, (levels, noise) in enumerate(zip(batch.levels, batch.noise, strict=True)):
             changing = {"noisy": noisy, "levels": levels, "noise": noise}
-            if self._fixed_buffers:
+            if self._record:
                 bound = self._bound_for(batch, given | changing)
                 results.append(bound.step(changing if step else given | changing))
             else:

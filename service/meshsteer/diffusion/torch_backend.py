@@ -13,16 +13,18 @@ from meshsteer.diffusion.net.denoiser import Denoiser, ReverseStep
 class TorchBackend:
     name = "torch"
 
-    def __init__(self, denoiser: Denoiser, want_cuda: bool = False) -> None:
-        self.device = "cuda" if want_cuda and torch.cuda.is_available() else "cpu"
+    def __init__(self, denoiser: Denoiser, device: str = "cpu", record: bool = False) -> None:
+        """With `record`, on CUDA, each size of batch keeps a graph. Then only one thread may call."""
+        self.device, self._records = device, record
         self._step = ReverseStep(denoiser).to(self.device).eval()
         self._recorded: dict[tuple[torch.Size, ...], Callable[[list[Tensor]], list[Tensor]]] = {}
 
     @torch.inference_mode()
     def run(self, batch: Job) -> Sample:
         inputs = [torch.from_numpy(array) for array in (*batch.graph, *batch[1:])]
-        if self.device == "cpu":
-            return Sample(*(result.numpy() for result in self._all_steps(inputs)))
+        if not self._records:
+            results = self._all_steps([tensor.to(self.device) for tensor in inputs])
+            return Sample(*(result.cpu().numpy() for result in results))
         key = tuple(tensor.shape for tensor in inputs)
         if key not in self._recorded:
             self._recorded[key] = self._record([tensor.cuda() for tensor in inputs])
@@ -43,7 +45,8 @@ class TorchBackend:
             self._all_steps(buffers)  # libraries set themselves up on first use, which cannot be recorded
         torch.cuda.synchronize()
         recording = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(recording):
+        # A recording that fails does not put the thread's stream back.
+        with torch.cuda.stream(torch.cuda.current_stream()), torch.cuda.graph(recording):
             outputs = self._all_steps(buffers)
 
         def replay(inputs: list[Tensor]) -> list[Tensor]:

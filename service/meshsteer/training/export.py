@@ -13,6 +13,7 @@ from torch.export import Dim
 from meshsteer.diffusion.config import FORMAT_VERSION, MANIFEST_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
 from meshsteer.diffusion.graph import Graph
 from meshsteer.diffusion.jobs import make_job
+from meshsteer.diffusion.loading import ModelUnavailableError, load_denoiser
 from meshsteer.diffusion.net.denoiser import Denoiser, ReverseStep
 from meshsteer.diffusion.onnx_backend import OUTPUTS
 from meshsteer.diffusion.padding import pad, size_of
@@ -29,6 +30,15 @@ def export_run(run_dir: Path, folder: Path) -> None:
     if not isinstance(denoiser, Denoiser) or config.all_pairs or not config.sector_features:
         raise ValueError("only a denoiser of candidate links, with sector features, can be served")
     export_model(denoiser, record_of(saved), folder)
+
+
+def export_again(model_dir: Path, folder: Path) -> None:
+    """The weights of an exported model, in this release's ONNX graph."""
+    try:
+        manifest, denoiser = load_denoiser(model_dir)
+    except ModelUnavailableError as error:
+        raise ValueError(str(error)) from error
+    export_model(denoiser, manifest.training, folder)
 
 
 def export_model(denoiser: Denoiser, training: dict[str, object], folder: Path) -> None:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from meshsteer.diffusion import graph as g
 from meshsteer.diffusion.config import ModelConfig
-from meshsteer.diffusion.net.wiring import Wiring
+from meshsteer.diffusion.net.wiring import Wiring, size_on
 
 _DOUBLINGS = 9  # resistance follows walks of up to 2^9 hops
 
@@ -93,13 +93,14 @@ def _resistance(graph: g.Graph, wiring: Wiring, weight: Tensor) -> tuple[Tensor,
         scaled = powers[-1] / (powers[-1].square().sum((1, 2), keepdim=True).sqrt() + 1e-9)
         powers.append(scaled @ scaled)
     flat = torch.stack(powers, -1).flatten(1, 2)  # [B, N N, 3]
-    size = walk.shape[1]
+    size, device = walk.shape[1], walk.device
 
     def entries(index: Tensor) -> Tensor:
         return flat.gather(1, index[..., None].expand(-1, -1, 3))
 
-    diagonal = entries((torch.arange(size, device=walk.device) * (size + 1)).expand(len(walk), -1))
-    across = (wiring.own(diagonal).sum(2) - 2 * entries(graph.ends[..., 0] * size + graph.ends[..., 1])).clamp(min=0)
+    diagonal = entries((torch.arange(size, device=device) * size_on(device, size + 1)).expand(len(walk), -1))
+    between = entries(graph.ends[..., 0] * size_on(device, size) + graph.ends[..., 1])
+    across = (wiring.own(diagonal).sum(2) - 2 * between).clamp(min=0)
     scale = torch.cat([torch.ones_like(wiring.node_count), wiring.node_count, wiring.node_count], -1)
     by_link = torch.cat([torch.log(across * scale + 0.02) / 2, (across[..., :1] * weight).clamp(max=1)], -1)
     return torch.log((diagonal * scale)[..., :2].clamp(min=0) + 0.05) / 2, by_link

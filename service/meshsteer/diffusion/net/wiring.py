@@ -11,14 +11,15 @@ class Wiring:
 
     def __init__(self, graph: Graph) -> None:
         batch, nodes, antennas, _ = graph.port_sides.shape
-        first = torch.arange(batch, device=graph.ends.device)[:, None, None]
+        device = graph.ends.device
+        first = torch.arange(batch, device=device)[:, None, None]
         self.node_mask: Tensor = graph.nodes[..., IS_REAL, None]  # [B, N, 1]
         self.link_mask: Tensor = graph.links[..., IS_REAL, None]  # [B, M, 1]
         self.node_count: Tensor = self.node_mask.sum(1, keepdim=True)  # [B, 1, 1]
-        self._own = graph.ends + first * nodes
+        self._own = graph.ends + first * size_on(device, nodes)
         self._peer = self._own.flip(2)
-        self._port = self._own * antennas + graph.antennas
-        self._port_sides = graph.port_sides + first[..., None] * (2 * graph.ends.shape[1])
+        self._port = self._own * size_on(device, antennas) + graph.antennas
+        self._port_sides = graph.port_sides + first[..., None] * size_on(device, 2 * graph.ends.shape[1])
 
     def own(self, by_node: Tensor) -> Tensor:
         """[B, N, D] to [B, M, 2, D]."""
@@ -39,6 +40,15 @@ class Wiring:
     def port_sums(self, by_link: Tensor) -> Tensor:
         """[B, M, D] to [B, N, A, D]."""
         return self.by_port(both_sides(by_link)).sum(3)
+
+
+def size_on(device: torch.device, size: int) -> Tensor:
+    """A size as a tensor [1], for arithmetic with other tensors.
+
+    ONNX Runtime keeps sizes on the host and would copy them to the GPU, which a CUDA graph may not do. `Range` takes
+    its bounds on the host and writes on the GPU.
+    """
+    return torch.arange(size, size + 1, device=device)
 
 
 def both_sides(by_link: Tensor) -> Tensor:
