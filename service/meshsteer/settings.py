@@ -54,7 +54,7 @@ class Settings(Message):
     max_networks: int = Field(2000, ge=1)
     """Most networks."""
     max_streams: int = Field(1024, ge=1)
-    """Most watches and report streams open at once."""
+    """Most watches and report streams open at once; fewer if the limit on open files is too low for them."""
     max_queue: int = Field(2048, ge=1)
     """Most requests waiting for a plan. One network may take a quarter of these places."""
     max_network_series: int = Field(200, ge=0)

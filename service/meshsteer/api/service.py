@@ -11,6 +11,7 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from meshsteer.api.access import Access
 from meshsteer.api.calls import Gate
+from meshsteer.api.descriptors import make_room_for_streams
 from meshsteer.api.listeners import RestServer, address, make_grpc_server
 from meshsteer.api.rest import make_app
 from meshsteer.api.rpc import SERVICE
@@ -38,16 +39,19 @@ class Service:
 
     async def run(self) -> None:
         """Serve until `stopping` is set. Raises `StartError` if it cannot."""
-        settings, metrics = self.settings, Metrics()
+        streams = make_room_for_streams(self.settings.max_streams)
+        settings, metrics = self.settings.model_copy(update={"max_streams": streams}), Metrics()
         access, statuses = Access.load(settings), health.aio.HealthServicer()
         async with AsyncExitStack() as stack:
             controller = stack.enter_context(closing(Controller(settings, open_store(settings), metrics)))
             rest = RestServer(make_app(controller, access), settings, CLOSING_GRACE_S)
             stack.enter_context(rest.socket)
-            rpc, grpc_port = make_grpc_server(Gate(controller, access, "grpc"), statuses)
+            host, http_port = rest.socket.getsockname()[:2]
+            gate, short_of_descriptors = Gate(controller, access, "grpc"), streams < self.settings.max_streams
+            rpc, grpc_port = make_grpc_server(gate, statuses, host, short_of_descriptors)
             await rpc.start()
-            self.url = f"{'https' if settings.tls_cert else 'http'}://{address(*rest.socket.getsockname()[:2])}"
-            self.grpc_target = address(settings.host, grpc_port)
+            self.url = f"{'https' if settings.tls_cert else 'http'}://{address(host, http_port)}"
+            self.grpc_target = address(host, grpc_port)
             place = {"database": "postgresql"} if settings.database_url else {"data_dir": settings.data_dir}
             log.info("listening", extra={"url": self.url, "grpc": self.grpc_target, **place})
             serving = asyncio.create_task(rest.serve([rest.socket]))
