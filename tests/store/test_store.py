@@ -1,11 +1,13 @@
 """One suite for both databases."""
 
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -15,7 +17,7 @@ from meshsteer.settings import Settings
 from meshsteer.store.databases import open_store
 from meshsteer.store.store import ConflictError, Head, Record, Write
 from meshsteer.store.tables import metadata
-from tests.support.postgres import free_port
+from tests.support.postgres import free_port, running_postgres
 
 
 @pytest.fixture
@@ -135,3 +137,45 @@ def test_an_unreachable_database_is_named_without_its_password():
     with pytest.raises(StartError, match="cannot open the database") as caught:
         open_store(Settings(database_url=f"postgresql://user:secret@127.0.0.1:{free_port()}/none"))
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("servers", ["{down},{up}", "{up},{down}", "[::1]:1,{up}"])
+def test_a_url_may_list_servers(postgres, servers):
+    up = postgres.new_database().split("@")[1].removesuffix("/postgres")
+    servers = servers.format(up=up, down=f"127.0.0.1:{free_port()}")
+    with closing(open_store(Settings(database_url=f"postgresql://meshsteer:a/b,c@{servers}/postgres"))) as store:
+        store.commit(write(0))
+        assert list(store.heads()) == ["n"]
+
+
+def test_of_listed_servers_one_that_cannot_write_is_passed_over(postgres):
+    with running_postgres() as standby:
+        first = standby.new_database()
+        with psycopg.connect(first) as connection:
+            connection.execute("ALTER DATABASE postgres SET default_transaction_read_only = on")
+        url = f"{first.removesuffix('/postgres')},{postgres.new_database().split('@')[1]}"
+        with closing(open_store(Settings(database_url=url))) as store:
+            store.commit(write(0))
+            assert list(store.heads()) == ["n"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "user:secret/db",
+        "user:a@secret@127.0.0.1/db",
+        "user:secret@127.0.0.1:/db?connect_timeout=soon",
+        "user:secret@127.0.0.1:99999/db",
+        "user:secret@127.0.0.1:port,127.0.0.1/db",
+        "user:secret@[::1/db",
+        "user:secret@a..b/db",
+        "user:secret@127.0.0.1:{port},127.0.0.1:{port}/db",
+        "user:secret@127.0.0.1:{port}/db?no_such_option=1",
+        "user:secret@127.0.0.1:{port}/db?connect_timeout=1&connect_timeout=2",
+        "user:secret@/db?host=127.0.0.1&port=port",
+    ],
+)
+def test_a_url_that_does_not_work_gets_one_line_without_its_password(rest):
+    with pytest.raises(StartError, match="database") as caught:
+        open_store(Settings(database_url=f"postgresql://{rest.format(port=free_port())}"))
+    assert not re.search("secret|\n", str(caught.value))

@@ -2,7 +2,7 @@
 
 import typer
 
-from meshsteer.cli import model, plan, replay, serve, simulate
+from meshsteer.cli import backup, model, plan, replay, serve, simulate
 
 app = typer.Typer(
     help="Topology controller for moving networks with directional antennas.",
@@ -10,6 +10,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, plan.plan, replay.replay, simulate.simulate):
+for command in (serve.serve, plan.plan, replay.replay, simulate.simulate, backup.backup):
     app.command()(command)
 app.add_typer(model.app, name="model")

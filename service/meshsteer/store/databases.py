@@ -5,14 +5,16 @@ from pathlib import Path
 from sqlite3 import Connection
 
 import filelock
-from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Engine, create_engine, event, exc
 
 from meshsteer.errors import StartError
 from meshsteer.settings import Settings
 from meshsteer.store.migrations import upgrade
+from meshsteer.store.postgres_url import read_url
 from meshsteer.store.store import Store, cause_of
 
 CONNECTIONS = 8
+SQLITE_FILE = "meshsteer.db"
 
 _CONNECTION_LIMITS = {"connect_timeout": "2", "tcp_user_timeout": "5000", "keepalives_idle": "5"}
 # The first frees the rows that a paused replica has locked.
@@ -29,6 +31,8 @@ def open_store(settings: Settings) -> Store:
                 reader, writer = _open_sqlite(settings.data_dir, resources)
         except exc.SQLAlchemyError as error:
             raise StartError(f"cannot open the database: {cause_of(error)}") from error
+        except UnicodeError as error:
+            raise StartError("database_url: a host's name is not valid") from error
         shared = settings.database_url is not None
         return Store(reader, writer, shared, settings.history_revisions, settings.max_networks, resources.pop_all())
 
@@ -39,7 +43,7 @@ def _open_sqlite(folder: Path, resources: ExitStack) -> tuple[Engine, Engine]:
         resources.enter_context(filelock.FileLock(folder / "lock", blocking=False, thread_local=False))
     except filelock.Timeout:
         raise StartError(f"another meshsteer is using {folder}; replicas need PostgreSQL") from None
-    path = folder / "meshsteer.db"
+    path = folder / SQLITE_FILE
     path.touch(mode=0o600)
     url = URL.create("sqlite", database=str(path))
     reader, writer = (create_engine(url, pool_size=size, max_overflow=0) for size in (CONNECTIONS, 1))
@@ -59,9 +63,9 @@ def _set_pragmas(connection: Connection, _record: object) -> None:
 
 
 def _open_postgres(address: str, resources: ExitStack) -> tuple[Engine, Engine]:
-    url = make_url(address)
+    url = read_url(address)
     options = f"{_SESSION_LIMITS} {url.query.get('options', '')}"
-    url = url.set(drivername="postgresql+psycopg", query={**_CONNECTION_LIMITS, **url.query, "options": options})
+    url = url.set(query={**_CONNECTION_LIMITS, **url.query, "options": options})
     engine = create_engine(url, pool_size=CONNECTIONS, max_overflow=0, pool_pre_ping=True)
     resources.callback(engine.dispose)
     with engine.begin() as connection:
