@@ -2,6 +2,7 @@
 # docker compose up --scale simulator=0   without the fleet
 # docker compose --profile gpu up         adds a service on the GPU
 # docker compose --profile replicas up    adds PostgreSQL and two replicas
+# docker compose --profile '*' down       stops them all; --volumes also deletes all that they stored
 name: meshsteer
 
 x-hardened: &hardened
@@ -36,17 +37,22 @@ x-replica: &replica
     MESHSTEER_DATABASE_URL: postgresql://meshsteer@postgres/meshsteer
     PGPASSFILE: /run/database/pgpass
   depends_on:
+    <<: *after-secrets
     postgres: {condition: service_healthy}
+
+x-secret-maker: &secret-maker
+  <<: *hardened
+  build: {context: ., target: cpu}
+  entrypoint: [python, /opt/make_secrets.py]
+  restart: "no"
+  network_mode: none
+  healthcheck: {disable: true}
 
 services:
   secrets:
-    <<: *hardened
-    build: {context: ., target: cpu}
-    entrypoint: [python, /opt/make_secrets.py, /run/token, /run/database]
-    restart: "no"
-    network_mode: none
-    healthcheck: {disable: true}
-    volumes: ["token:/run/token", "database-password:/run/database"]
+    <<: *secret-maker
+    command: [token, /run/token]
+    volumes: ["token:/run/token"]
 
   meshsteer:
     <<: *instance
@@ -115,12 +121,20 @@ services:
           devices:
             - {driver: nvidia, count: 1, capabilities: [gpu]}
 
+  # In the database's profile, so that `down --volumes` deletes both the password and the database, or neither.
+  database-secrets:
+    <<: *secret-maker
+    profiles: [replicas]
+    command: [database, /run/database]
+    volumes: ["database-password:/run/database"]
+
   postgres:
     <<: *hardened
     profiles: [replicas]
     image: postgres:17.6-bookworm
     user: postgres
-    depends_on: *after-secrets
+    depends_on:
+      database-secrets: {condition: service_completed_successfully}
     environment:
       POSTGRES_USER: meshsteer
       POSTGRES_PASSWORD_FILE: /run/database/password

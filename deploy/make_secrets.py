@@ -1,4 +1,4 @@
-"""Makes the token and the database password that compose's containers share. Keeps those that exist."""
+"""`make_secrets.py token|database FOLDER` makes a secret that compose's containers share. Keeps one that exists."""
 
 import secrets
 import sys
@@ -14,8 +14,8 @@ def keep(path: Path, content: str, mode: int) -> str:
     return path.read_text()
 
 
-token_folder, database_folder = map(Path, sys.argv[1:])
+kind, folder = sys.argv[1], Path(sys.argv[2])
 # Prometheus and PostgreSQL run as other users. Each volume is mounted only where it is needed.
-keep(token_folder / "token", secrets.token_urlsafe(32), 0o644)
-password = keep(database_folder / "password", secrets.token_urlsafe(32), 0o644)
-keep(database_folder / "pgpass", f"*:*:*:*:{password}\n", 0o600)
+secret = keep(folder / {"token": "token", "database": "password"}[kind], secrets.token_urlsafe(32), 0o644)
+if kind == "database":
+    keep(folder / "pgpass", f"*:*:*:*:{secret}\n", 0o600)

@@ -47,12 +47,19 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} makes plans by another method than the one asked for."
 
+      # Discovery drops a stopped container, so `up` does not stay at 0: compare with the most that there were in a day.
+      # Instances are counted, since one that returns may have a new address. It then counts twice, for under a minute.
       - alert: ServiceDown
-        expr: up{job="meshsteer"} == 0 or absent(up{job="meshsteer"})
+        expr: >
+          up{job="meshsteer"} == 0
+          or absent(up{job="meshsteer"})
+          or count by (job) (up{job="meshsteer"}) < max_over_time(
+            min_over_time(count by (job) (last_over_time(up{job="meshsteer"}[30s]))[1m:15s])[1d:1m]
+          )
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ or $labels.instance $labels.job }} cannot be scraped."
+          summary: '{{ or $labels.instance "An instance" }} cannot be scraped.'
 
       - alert: StoreDown
         expr: meshsteer_store_up == 0

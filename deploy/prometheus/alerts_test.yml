@@ -104,7 +104,31 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {job: meshsteer, severity: critical}
-            exp_annotations: {summary: meshsteer cannot be scraped.}
+            exp_annotations: {summary: An instance cannot be scraped.}
+
+  - name: one of two replicas leaves discovery, and returns at another address
+    interval: 15s
+    input_series:
+      - {series: 'up{job="meshsteer",instance="a"}', values: 1x140}
+      - {series: 'up{job="meshsteer",instance="b"}', values: _x4 1x11 stale}
+      - {series: 'up{job="meshsteer",instance="c"}', values: _x124 1x16}
+    alert_rule_test:
+      - {alertname: ServiceDown, eval_time: 4m30s}
+      - alertname: ServiceDown
+        eval_time: 5m
+        exp_alerts: &one-is-missing
+          - exp_labels: {job: meshsteer, severity: critical}
+            exp_annotations: {summary: An instance cannot be scraped.}
+      - {alertname: ServiceDown, eval_time: 30m, exp_alerts: *one-is-missing}
+      - {alertname: ServiceDown, eval_time: 31m}
+
+  - name: a restart of everything, which ends no series, at new addresses
+    interval: 15s
+    input_series:
+      - {series: 'up{job="meshsteer",instance="a"}', values: 1x11}
+      - {series: 'up{job="meshsteer",instance="b"}', values: _x12 1x60}
+    alert_rule_test:
+      - {alertname: ServiceDown, eval_time: 15m}
 
   - name: a lost database
     interval: 30s

@@ -54,6 +54,18 @@ def test_all_profiles_fit_on_one_machine():
     assert len(set(ports)) == len(ports)
 
 
+def test_the_database_and_its_password_are_deleted_together():
+    """`down --volumes` deletes the volumes of the profiles that it is given, and of the services that have none."""
+
+    def profiles_that_mount(volume):
+        users = [each for each in SERVICES.values() if any(mount.startswith(f"{volume}:") for mount in each["volumes"])]
+        return {profile for user in users for profile in user.get("profiles", [None])}
+
+    assert profiles_that_mount("database-password") == profiles_that_mount("postgres") == {"replicas"}
+    commands = re.findall(r"docker compose [^`\n]*down --volumes", (ROOT / "docs/deployment.md").read_text())
+    assert set(commands) == {"docker compose --profile '*' down --volumes"}
+
+
 def test_every_variable_is_a_setting():
     names = re.findall(r"MESHSTEER_(\w+)", DOCKERFILE + (ROOT / "docker-compose.yml").read_text())
     assert {name.lower() for name in names} <= Settings.model_fields.keys()
@@ -70,7 +82,10 @@ def test_the_images_pin_every_dependency_within_its_range():
 def test_secrets_are_random_and_kept(tmp_path):
     def make(folder):
         folder.mkdir(exist_ok=True)
-        subprocess.run([sys.executable, ROOT / "deploy/make_secrets.py", folder, folder], check=True)
+        for maker in "secrets", "database-secrets":
+            subprocess.run(
+                [sys.executable, ROOT / "deploy/make_secrets.py", SERVICES[maker]["command"][0], folder], check=True
+            )
         return [(folder / name).read_text() for name in ("token", "password", "pgpass")]
 
     token, password, pgpass = first = make(tmp_path / "one")
