@@ -71,6 +71,38 @@ def test_a_misspelt_gateway_is_named(samples, tmp_path):
     assert "the file lacks: 'Camp'" in plan(tmp_path / "site.json").stderr
 
 
+@pytest.mark.parametrize("zero", ["0", "0.000001"])
+@pytest.mark.parametrize(("degrees", "ids", "notes"), [(48, "ab", 1), (0.005, "abc", 0)])
+def test_a_node_with_no_fix_is_left_out_and_named(tmp_path, zero, degrees, ids, notes):
+    (tmp_path / "nodes.csv").write_text(f"id,lat,lon\na,{degrees},0\nb,{degrees},0.01\nc,{zero},{zero}\n")
+    result = plan(tmp_path / "nodes.csv", "--range-m", 2000, "--format", "json")
+    assert "".join(node["id"] for node in json.loads(result.stdout)["nodes"]) == ids
+    assert result.stderr.count("with no fix: c\n") == notes
+
+
+@pytest.fixture
+def banned(tmp_path):
+    def banned(expires):
+        nodes = [{"id": "a", "x_m": 0, "y_m": 0}, {"id": "b", "x_m": 900, "y_m": 0}]
+        constraints = {"banned": [{"a": "a", "b": "b", "expires": expires}]}
+        (tmp_path / "ban.json").write_text(json.dumps({"nodes": nodes, "constraints": constraints}))
+        return plan(tmp_path / "ban.json", "--range-m", 2000, "--format", "json")
+
+    return banned
+
+
+def test_a_ban_holds_until_it_expires(banned):
+    assert [len(json.loads(banned(f"{year}-01-01T00:00:00Z").stdout)["links"]) for year in (2020, 2190)] == [1, 0]
+    assert "expires: should be an RFC 3339 time" in banned(3600).stderr
+
+
+def test_flags_say_how_to_read_a_table(tmp_path):
+    (tmp_path / "ships.csv").write_text("MMSI,x,y,heading,mast height\n1,0,0,511,9\n2,900,0,90,9\n")
+    flags = "--column", "id=MMSI", "--unknown", "heading=511", "--ignore-column", "mast height"
+    (link,) = json.loads(plan(tmp_path / "ships.csv", "--range-m", 2000, "--format", "json", *flags).stdout)["links"]
+    assert [(link[end]["node"], link[end]["antenna"]) for end in "ab"] == [("1", 1), ("2", 2)]
+
+
 def test_the_command_line_starts_without_heavy_libraries():
     code = "import sys, meshsteer.cli; print(*{'numpy', 'fastapi', 'grpc', 'httpx', 'torch'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

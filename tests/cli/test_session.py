@@ -1,6 +1,8 @@
 """`replay` and `simulate`, against a real service."""
 
+import signal
 import socket
+import subprocess
 import time
 
 import pytest
@@ -8,7 +10,7 @@ from typer.testing import CliRunner
 
 from meshsteer.cli import app, session
 from meshsteer.client import Client
-from tests.support.services import running_service
+from tests.support.services import MESHSTEER, running_service
 
 TOKEN = "only-for-this-test"
 
@@ -56,6 +58,37 @@ def test_the_sample_trace_replays_on_its_own_clock(run, client, pytestconfig):
 def test_an_absent_node_falls_silent_or_leaves_and_a_jump_is_reported(run, client, trace, flags, left):
     assert run("replay", *trace, *flags).stderr == "Reports set aside: 1 jump\n"
     assert "".join(node.id for node in client.get_plan("replay").nodes) == left
+
+
+@pytest.fixture
+def ships(tmp_path):
+    """Three that take turns, so that each reports every 180 s."""
+    rows = "".join(f"{step * 60},{step % 3},{step % 3 * 700},0\n" for step in range(12))
+    (tmp_path / "ships.csv").write_text(f"time,MMSI,x,y\n{rows}")
+    return tmp_path / "ships.csv", "--range-m", 2000, "--column", "id=MMSI"
+
+
+def test_nodes_that_report_seldom_are_not_lost(run, ships):
+    result = run("replay", *ships)
+    assert [line.split()[4] for line in result.stdout.splitlines()[3:-1]] == ["3"] * 10
+    assert result.stderr == "Some nodes report every 180 s, so a node is lost after 720 s of silence\n"
+
+
+def test_flags_set_the_silence(run, client, ships):
+    assert "lost_after_s: Input should be greater than 0" in run("replay", *ships, "--lost-after-s", 0).stderr
+    assert run("replay", *ships, "--stale-after-s", 20, "--lost-after-s", 50).stderr == ""
+    silence = client.get_network("replay").silence
+    assert (silence.stale_after_s, silence.lost_after_s) == (20, 50)
+
+
+@pytest.mark.parametrize("name", ["simulate", "replay"])
+def test_sigterm_ends_a_run_with_its_totals(guarded, client, trace, name):
+    arguments = [name, *(trace if name == "replay" else ()), "--speed", 0.001, "--method", "greedy"]
+    command = [MESHSTEER, *map(str, arguments), "--url", guarded.url, "--token", TOKEN]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        _titles, _first_plan = process.stdout.readline(), process.stdout.readline()
+        process.send_signal(signal.SIGTERM)
+        assert (process.stdout.read()[:8], process.wait()) == ("1 plans;", 0)
 
 
 def test_speed_holds_a_replay_back(run, trace):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meshsteer.files import text
+from meshsteer.files.hints import Hints
 from meshsteer.files.positions import MOST_NODES, read_positions
 from meshsteer.radio.nodes import Node
 
@@ -15,9 +16,9 @@ EXPECTED = [Node(id="007", lat_deg=48.125, lon_deg=-2.5, alt_m=1250.5), Node(id=
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("positions")
 
-    def read(content, name="nodes.csv", mark=None):
+    def read(content, name="nodes.csv", **hints):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_positions(folder / name, mark)
+        return read_positions(folder / name, Hints(**hints))
 
     return read
 
@@ -47,11 +48,6 @@ def test_json_is_a_list_of_nodes_or_a_request(read):
     assert (request.nodes, request.radio.max_range_m) == (EXPECTED, 5)
 
 
-def test_a_column_in_other_units_is_named_and_not_misread(read):
-    positions, ignored = read("id,x,y,Altitude (ft)\na,1,2,300\n")
-    assert (positions.nodes, ignored) == ([Node(id="a", x_m=1, y_m=2)], ["Altitude (ft)"])
-
-
 @pytest.mark.parametrize(("cell", "as_point", "as_comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])
 def test_a_doubtful_decimal_mark_needs_an_option_or_evidence(read, cell, as_point, as_comma):
     content = f"id;x;y\na;{cell};0\n"
@@ -66,8 +62,8 @@ def test_a_doubtful_decimal_mark_needs_an_option_or_evidence(read, cell, as_poin
     [
         ("", "no header"),
         ("id,x,y\n", "no nodes"),
-        ("x,y\n1,2\n", "no column names the nodes"),
-        ("id,name,x,y\n1,a,1,2\n", "'id' and 'name' could both be id"),
+        ("x,y\n1,2\n", "no column names the nodes: pass --column id=NAME"),
+        ("id,name,x,y\n1,a,1,2\n", "'id' and 'name' could both be id; choose one, as with --column id=name"),
         ("id,x,y\na,1,5,2,5\n", "line 2: more cells than the header"),
         ("Title\nid,x,y\n\na,nan,2\n", "line 4: has y_m but no value for x_m"),
         ("id,x,y\na,inf,2\n", "line 2: x_m: 'inf' is not a number"),
@@ -77,8 +73,9 @@ def test_a_doubtful_decimal_mark_needs_an_option_or_evidence(read, cell, as_poin
         ("id,x,y\n,m,m\na,1,2\n", "line 2: x_m: 'm' is not a number"),
         ("id,x,y\na,1,2\nTotal,1,2\n", "line 3: looks like a row of totals"),
         ("id,x,y\n\x1b[31ma,1,2\n", "line 2: id: holds a tab, a line break or another control character"),
-        ("id,x,y\na,1,2\na,3,4\n", "'a' is listed twice"),
+        ("id,x,y\na,1,2\na,300,4\n", "'a' is listed twice"),
         ("time,id,x,y\n0,a,1,2\n1,a,3,4\n", "meshsteer replay"),
+        ("id,x,y,lat,lon\na,1,2,3,4\n", "line 2: has both x, y and lat, lon; choose a pair"),
         ("id,x,y,lat,lon\na,1,2,,\nb,,,1,2\n", "mixed coordinate kinds"),
         pytest.param("id,x,y\n" + "a" * 200_000, "line 2: field larger than field limit", id="long cell"),
         pytest.param("id,x,y\n" + "a,1,2\n" * (MOST_NODES + 1), "limit of 2048 nodes", id="many nodes"),

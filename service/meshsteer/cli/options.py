@@ -29,6 +29,19 @@ Decimal = Annotated[
 Dates = Annotated[
     Literal["day-first", "month-first"] | None, Option(help="The order, if the file leaves it in doubt (01/02/2026).")
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column", metavar="FIELD=NAME", help="Read a column as this field, as in id=MMSI or alt_ft=GPS. Repeatable."
+    ),
+]
+IgnoredColumns = Annotated[
+    list[str] | None, Option("--ignore-column", metavar="NAME", help="Leave a column out. Repeatable.")
+]
+Unknown = Annotated[
+    list[str] | None,
+    Option(metavar="FIELD=NUMBER", help="A number that stands for no value, as in heading=511. Repeatable."),
+]
 
 DEFAULT_URL = "http://127.0.0.1:8080"
 Url = Annotated[str, Option(envvar="MESHSTEER_URL", help="The service.")]

@@ -1,5 +1,6 @@
-"""What commands print. Results go to standard output, and everything else to standard error."""
+"""What commands print, and how they end. Results go to standard output, and everything else to standard error."""
 
+import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -33,3 +34,13 @@ def refusals() -> Iterator[None]:
     except (ValueError, OSError, ServiceError) as error:
         note(f"Error: {reason(error)}")
         raise typer.Exit(1) from None
+
+
+@contextmanager
+def sigterm_interrupts() -> Iterator[None]:
+    """SIGTERM acts as Ctrl-C. A container's first process would otherwise ignore it."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,5 +1,6 @@
 """`meshsteer plan`: one plan for a file of positions, with no service."""
 
+import time
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -26,10 +27,14 @@ def plan(
     picture: Annotated[
         Path | None, typer.Option(help="Also draw the plan to this .png, .svg or .pdf file.", dir_okay=False)
     ] = None,
+    columns: options.Columns = None,
+    ignored_columns: options.IgnoredColumns = None,
+    unknown: options.Unknown = None,
     decimal: options.Decimal = None,
 ) -> None:
     """Plan links for a file of positions."""
     from meshsteer.cli.render import print_plan, save_picture
+    from meshsteer.files.hints import Hints
     from meshsteer.files.positions import read_positions
     from meshsteer.planning.options import Options
     from meshsteer.planning.problem import Problem
@@ -38,7 +43,7 @@ def plan(
     with refusals():
         if picture and picture.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise ValueError("--picture must end in .png, .svg or .pdf")
-        content, ignored = read_positions(file, decimal)
+        content, ignored = read_positions(file, Hints(columns or (), ignored_columns or (), unknown or (), decimal))
         note_ignored(ignored)
         if range_m is None and content.radio is None:
             raise ValueError("the radio's range is needed: pass --range-m")
@@ -49,11 +54,12 @@ def plan(
             dict(content.options) | given(method=method, effort=effort, time_budget_ms=time_budget_ms, seed=seed)
         )
         # Only now, so that a mistake is answered before the planner loads.
-        from meshsteer.cli.planner import plan_once
+        from meshsteer.cli.planner import located, plan_once
 
-        result = plan_once(Problem(radio, content.nodes, choices, content.constraints))
+        nodes = located(content.nodes, radio)
+        result = plan_once(Problem(radio, nodes, choices, content.constraints.in_force(time.time())))
         if result.fallback_reason:
             note(f"Planned by {result.method}: {result.fallback_reason}")
-        print_plan(content.nodes, result, output)
+        print_plan(nodes, result, output)
         if picture:
-            save_picture(content.nodes, result, radio, picture)
+            save_picture(nodes, result, radio, picture)

@@ -12,12 +12,14 @@ from meshsteer.cli.options import DEFAULT_URL, given
 from meshsteer.cli.output import note
 from meshsteer.client import Client
 from meshsteer.control.answers import NetworkPlan
-from meshsteer.control.config import NetworkSettings
+from meshsteer.control.config import NetworkSettings, Silence
 from meshsteer.errors import NotFoundError, UnavailableError
 from meshsteer.files.text import read_text
 from meshsteer.planning.constraints import Constraints
 
 FIRST_CONTACT_S = 2.0
+# A node is stale once it has missed one report, and lost once it has missed three or four.
+STALE_INTERVALS, LOST_INTERVALS = 1.5, 4
 _LINE = "{:<8}  {:>8}  {:<8}  {:<9}  {:>5}  {:>5}  {:>7}  {:>7}  {:>5}  {:>7}  {:>5}  {:>8}"
 _TITLES = "Time Revision Mode Method Nodes Links Islands Mbit/s Added Removed Flips Rejected"
 
@@ -27,6 +29,18 @@ def network_settings(
 ) -> NetworkSettings:
     radio, options = given(max_range_m=range_m, beamwidth_deg=beamwidth_deg), given(method=method, effort=effort)
     return NetworkSettings.model_validate({"clock": clock, "radio": radio, "options": options})
+
+
+def silence_for(interval_s: float, stale_after_s: float | None, lost_after_s: float | None) -> Silence:
+    """Limits that the user leaves out are the service's, or longer for nodes that report this seldom."""
+    usual = Silence()
+    if stale_after_s is None:
+        stale_after_s = max(usual.stale_after_s, STALE_INTERVALS * interval_s)
+    if lost_after_s is None:
+        lost_after_s = max(usual.lost_after_s, LOST_INTERVALS * interval_s, stale_after_s)
+        if lost_after_s == LOST_INTERVALS * interval_s > usual.lost_after_s:
+            note(f"Some nodes report every {interval_s:g} s, so a node is lost after {lost_after_s:g} s of silence")
+    return Silence(stale_after_s=stale_after_s, lost_after_s=lost_after_s)
 
 
 def connect(url: str, token: str | None, token_file: Path | None) -> Client:
@@ -64,7 +78,7 @@ def create_network(
 
 
 def print_plans(plans: Iterable[NetworkPlan], *, quiet: bool) -> None:
-    """Ctrl-C ends the run, with its totals."""
+    """Ctrl-C or SIGTERM ends the run, with its totals."""
     totals, rejected, capacity_mbps = Counter[str](), Counter[str](), 0.0
     if not quiet:
         typer.echo(_LINE.format(*_TITLES.split()))

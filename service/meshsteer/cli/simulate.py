@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from meshsteer.cli import options
-from meshsteer.cli.output import refusals
+from meshsteer.cli.output import refusals, sigterm_interrupts
 
 
+@sigterm_interrupts()
 def simulate(
     kind: Annotated[Literal["swarm", "convoy"], typer.Argument(help="Aircraft on patrol, or a column.")] = "swarm",
     nodes: Annotated[int, typer.Option(min=1, max=2048, help="How many. The first is the gateway.")] = 16,

@@ -7,8 +7,9 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from meshsteer.fields import Message
-from meshsteer.files.cells import DecimalMark
-from meshsteer.files.rows import blame, decimal_mark, to_node
+from meshsteer.files.doubts import check_ids, check_metres, spans_time
+from meshsteer.files.hints import NO_HINTS, Hints
+from meshsteer.files.rows import blame, decimal_mark, to_nodes
 from meshsteer.files.table import Table
 from meshsteer.files.text import read_text
 from meshsteer.planning.constraints import Constraints
@@ -28,11 +29,11 @@ class Positions(Message):
     constraints: Constraints = Constraints()
 
 
-def read_positions(path: Path, mark: DecimalMark | None = None) -> tuple[Positions, list[str]]:
+def read_positions(path: Path, hints: Hints = NO_HINTS) -> tuple[Positions, list[str]]:
     """The file's content, and the columns that were ignored."""
     with blame(str(path)):
         text = read_text(path)
-        positions, ignored = (_from_json(text), []) if path.suffix.lower() == ".json" else _from_table(text, mark)
+        positions, ignored = (_from_json(text), []) if path.suffix.lower() == ".json" else _from_table(text, hints)
         if not positions.nodes:
             raise ValueError("no nodes")
         check_together(positions.nodes)
@@ -45,12 +46,16 @@ def _from_json(text: str) -> Positions:
     return Positions.model_validate({"nodes": content} if isinstance(content, list) else content)
 
 
-def _from_table(text: str, mark: DecimalMark | None) -> tuple[Positions, list[str]]:
-    table = Table(text)
+def _from_table(text: str, hints: Hints) -> tuple[Positions, list[str]]:
+    table = Table(text, hints)
+    table.header.require("id")
     rows = list(islice(table, MOST_NODES + 1))
-    if len({row.cells.get("id") for row in rows}) < len(rows) and len({row.cells.get("time") for row in rows}) > 1:
+    check_ids(rows, table.header, is_trace=False)
+    if len({row.cells.get("id") for row in rows}) < len(rows) and spans_time(rows, table.header):
         raise ValueError("has nodes at several times; a trace is for `meshsteer replay`")
     if len(rows) > MOST_NODES:
         raise ValueError(f"more than the limit of {MOST_NODES} nodes")
-    mark = mark or decimal_mark(table)
-    return Positions(nodes=[to_node(row, mark) for row in rows]), table.ignored
+    mark = hints.mark or decimal_mark(table)
+    nodes = [node for _, node in to_nodes(rows, table, hints, mark)]
+    check_metres(rows, table.header, mark)
+    return Positions(nodes=nodes), table.ignored
