@@ -58,8 +58,19 @@ class Candidates(NamedTuple):
 
 def find_candidates(permits: Permits, running: Topology | None = None, breadth: Breadth = "sparse") -> Candidates:
     """The pins and the running links; and near and far peers of each antenna with a spanning forest, or all pairs."""
-    scene = permits.scene
     wanted = _sparse_pairs(permits) if breadth == "sparse" else permits.allowed & (breadth == "all")
+    return _list_candidates(permits, running, wanted)
+
+
+def candidates_among(permits: Permits, running: Topology, nodes: Bools) -> tuple[Candidates, Selection]:
+    """The pins, the running links and all pairs of these nodes; and the running links as a selection of those."""
+    candidates = _list_candidates(permits, running, nodes & nodes[:, None])
+    chosen = candidates.one_of_each_pair(candidates.pinned) & (candidates.matching(running) >= 0)
+    return candidates, Selection(chosen, running.slots.copy())
+
+
+def _list_candidates(permits: Permits, running: Topology | None, wanted: Bools) -> Candidates:
+    scene = permits.scene
     in_use = np.zeros_like(permits.serving)
     if running is not None:
         wanted[tuple(running.ends.T)] = True

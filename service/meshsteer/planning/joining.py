@@ -3,7 +3,7 @@
 import numpy as np
 
 from meshsteer.arrays import Bools, Ints
-from meshsteer.jit import kernel
+from meshsteer.jit import inner, kernel
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.radio.nodes import MOST_ANTENNAS
 from meshsteer.radio.topology import parts
@@ -58,16 +58,10 @@ def _join(
         if load[port_b] and (candidates.drained[b] or not may_share):
             continue
         if flips:
-            # Flip the smaller side. One with a locked slot counts as too large to flip at all.
-            cost_a = cost_b = 0
-            for node in range(len(part)):
-                cost = len(part) if candidates.locked[node] else 1
-                cost_a += cost * (part[node] == staying)
-                cost_b += cost * (part[node] == joining)
-            if min(cost_a, cost_b) >= len(part):
+            joining = side_to_flip(part, candidates.locked, part[a], part[b])
+            staying = part[a] + part[b] - joining
+            if joining < 0:
                 continue
-            if cost_a < cost_b:
-                staying, joining = joining, staying
         for node in range(len(part)):
             if part[node] == joining:
                 part[node] = staying
@@ -77,3 +71,16 @@ def _join(
         load[port_b] += 1
         added += 1
     return added
+
+
+@inner
+def side_to_flip(part: Ints, locked: Bools, side_a: int, side_b: int) -> int:
+    """The smaller of two parts, or -1 if neither can flip. One with a locked slot counts as too large to."""
+    cost_a = cost_b = 0
+    for node in range(len(part)):
+        cost = len(part) if locked[node] else 1
+        cost_a += cost * (part[node] == side_a)
+        cost_b += cost * (part[node] == side_b)
+    if min(cost_a, cost_b) >= len(part):
+        return -1
+    return side_a if cost_a < cost_b else side_b

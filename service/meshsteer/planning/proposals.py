@@ -1,13 +1,14 @@
 """Ask the model for topologies to start from, and for the links that the search should try."""
 
 import math
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.diffusion.graph import build_graph
-from meshsteer.diffusion.jobs import Job, Partial, make_job
+from meshsteer.diffusion.jobs import Job, Partial, Sample, make_job
 from meshsteer.diffusion.sampler import Sampler
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.effort import Work
@@ -44,7 +45,8 @@ def propose(
     movable: Bools,
     work: Work,
     rng: np.random.Generator,
-    resumption: Resumption | None = None,
+    resumption: Resumption | None,
+    checkpoint: Callable[[], None],
 ) -> tuple[list[Proposal], Floats]:
     """Samples that change only the links between movable nodes, and how much each candidate promises."""
     ends, link_count = candidates.ends, len(candidates.ends)
@@ -59,8 +61,12 @@ def propose(
         links = np.flatnonzero(shown & inside[ends].all(1))
         if len(links):
             groups.append((members, links))
-    jobs = [job for group in groups for job in _jobs(sampler, scene, candidates, *group, work, rng, resumption)]
-    samples, chance = iter(sampler.sample(jobs)), prior.copy()
+    jobs = []
+    for members, links in groups:
+        checkpoint()
+        jobs += _jobs(sampler, scene, candidates, members, links, work, rng, resumption)
+    tile_nodes = max((len(members) for members, _ in groups), default=1)
+    samples, chance = _sample(sampler, jobs, tile_nodes, checkpoint), prior.copy()
     for members, links in groups:
         chance[links] = 0
         free_links, free_nodes = movable[ends[links]].all(1), movable[members]
@@ -81,6 +87,14 @@ def propose(
     by_pair[candidates.pair[shown]] = chance[shown]
     promise = by_pair[candidates.pair] ** _PROMISE_POWER
     return proposals, (1 - _PRIOR_SHARE) * promise * (prior.sum() / max(promise.sum(), 1e-9)) + _PRIOR_SHARE * prior
+
+
+def _sample(sampler: Sampler, jobs: list[Job], tile_nodes: int, checkpoint: Callable[[], None]) -> Iterator[Sample]:
+    """A CPU takes a tile's worth at a time, with checkpoints between. A GPU is quickest with all at once."""
+    count = _TILE_NODES // tile_nodes if sampler.device == "cpu" else max(1, len(jobs))
+    for first in range(0, len(jobs), count):
+        checkpoint()
+        yield from sampler.sample(jobs[first : first + count])
 
 
 def _with_spanning_forest(candidates: Candidates, proposal: Proposal) -> Proposal:
@@ -112,7 +126,7 @@ def _jobs(
     if resumption:
         slots = np.where(resumption.is_new, np.nan, resumption.previous.slots)
         previous = np.concatenate([[0], resumption.previous.chosen[links], slots[members]])
-        partial = Partial(previous, max(0.1, resumption.time), resumption.with_noise, resumption.guidance)
+        partial = Partial(previous, resumption.time, resumption.with_noise, resumption.guidance)
         steps = math.ceil(steps * partial.time)
     jobs = [make_job(graph, sampler.config.link_surplus, steps, rng, partial) for _ in range(work.samples)]
     # Partial diffusion doubts all but the previous links. One step from pure noise says which others are promising.

@@ -1,5 +1,7 @@
 """Links that interference has pushed under the threshold: finding them, dropping them, and clearing the air."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from meshsteer.arrays import Bools, Ints
@@ -18,10 +20,10 @@ def shed_weak_links(
     """Drop the weak links that only interfere. Also returns those that are needed to hold the network together."""
     weak = find_weak_links(permits, candidates, valid) & droppable
     selection = Selection(valid.chosen & ~weak, valid.slots.copy())
-    if weak.any():
-        join_parts(candidates, selection, np.flatnonzero(weak))
-    join_parts(candidates, selection, np.arange(len(weak)))  # in case rounding has let the search drop a bridge
-    return selection, weak & find_weak_links(permits, candidates, selection) if weak.any() else weak
+    if not weak.any():
+        return selection, weak
+    join_parts(candidates, selection, np.flatnonzero(weak))
+    return selection, weak & find_weak_links(permits, candidates, selection)
 
 
 def find_weak_links(permits: Permits, candidates: Candidates, selection: Selection) -> Bools:
@@ -36,7 +38,13 @@ def loudest_links(permits: Permits, candidates: Candidates, selection: Selection
     return np.flatnonzero(selection.chosen)[np.argsort(-heard, kind="stable")]
 
 
-def quieten(permits: Permits, candidates: Candidates, selection: Selection, weak: Bools) -> Selection:
+def quieten(
+    permits: Permits,
+    candidates: Candidates,
+    selection: Selection,
+    weak: Bools,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Selection:
     """Give up spare links, loudest first, if that gets a weak one working.
 
     At the edge of a large network the interference comes from so many links that no one change pays by itself.
@@ -48,6 +56,7 @@ def quieten(permits: Permits, candidates: Candidates, selection: Selection, weak
         if not np.array_equal(parts(size, candidates.ends[trial.chosen]), joined):
             trial.chosen[link] = True
         if turn % (1 + size // 256) == 0:  # measuring takes the square of the links
+            checkpoint()
             still_weak = weak & find_weak_links(permits, candidates, trial)
             if still_weak.sum() < weak.sum():
                 mended, weak = trial.copy(), still_weak

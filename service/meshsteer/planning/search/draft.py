@@ -28,6 +28,7 @@ class Draft(NamedTuple):
     is_flipped: Bools  # [nodes]
     flipped: Ints
     counts: Ints  # touched links, flipped nodes, and links beyond the first on a port
+    parent: Ints  # [nodes], scratch: a union-find forest
 
 
 def make_draft(candidates: Candidates, selection: Selection) -> Draft:
@@ -49,6 +50,7 @@ def make_draft(candidates: Candidates, selection: Selection) -> Draft:
         is_flipped=np.zeros(node_count, bool),
         flipped=np.zeros(node_count, np.int64),
         counts=np.array([0, 0, (load - 1).clip(0).sum()]),
+        parent=np.zeros(node_count, np.int64),
     )
 
 
@@ -79,6 +81,14 @@ def flip(draft: Draft, node: int) -> None:
     draft.is_flipped[node] = True
     draft.flipped[draft.counts[FLIPPED]] = node
     draft.counts[FLIPPED] += 1
+
+
+@inner
+def copy_into(selection: Selection, draft: Draft) -> None:
+    for link in range(len(draft.chosen)):
+        selection.chosen[link] = draft.chosen[link]
+    for node in range(len(draft.slots)):
+        selection.slots[node] = draft.slots[node]
 
 
 @inner

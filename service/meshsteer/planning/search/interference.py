@@ -3,6 +3,7 @@
 Accepted links sit in places, which may have gaps. A trial copies their figures, and puts its new links after them.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from meshsteer.arrays import Bools, Floats, Ints, Singles
 from meshsteer.jit import inlined, inner, kernel
 from meshsteer.planning.search.draft import SHARED, TOUCHED, Draft, settle, touch
+from meshsteer.planning.stopwatch import slices
 from meshsteer.quick_math import log2
 from meshsteer.radio.budget import Channel, fill_reach, link_snr, rate_mbps, tx_power
 
@@ -55,19 +57,22 @@ def make_mesh(channel: Channel, link_count: int) -> Mesh:
     )
 
 
-@kernel
-def place_all(mesh: Mesh, draft: Draft) -> None:
+def place_all(mesh: Mesh, draft: Draft, checkpoint: Callable[[], None]) -> None:
     """Start again from the draft's links."""
-    mesh.counts[TOP] = 0
-    for link in range(len(draft.chosen)):
-        mesh.place[link] = -1
-    for link in range(len(draft.chosen)):
-        if draft.chosen[link]:
-            touch(draft, link)
-            try_changes(mesh, draft)
-            rate_trial(mesh, draft)
-            accept_changes(mesh, draft)
-            settle(draft, True)
+    mesh.counts[TOP], mesh.place[:] = 0, -1
+    links = np.flatnonzero(draft.chosen)
+    for start, stop in slices(len(links), checkpoint):
+        _place(mesh, draft, links[start:stop])
+
+
+@kernel
+def _place(mesh: Mesh, draft: Draft, links: Ints) -> None:
+    for link in links:
+        touch(draft, link)
+        try_changes(mesh, draft)
+        rate_trial(mesh, draft)
+        accept_changes(mesh, draft)
+        settle(draft, True)
 
 
 @inner
@@ -139,17 +144,28 @@ def _exchange(mesh: Mesh, place: int, power: float) -> tuple[float, float]:
     return heard_0, heard_1
 
 
+@inlined
+def trial_sinr(trial: Floats, place: int) -> tuple[np.float32, np.float32]:
+    snr, one = np.float32(trial[SNR, place]), np.float32(1)
+    return snr / (one + abs(np.float32(trial[HEARD_0, place]))), snr / (one + abs(np.float32(trial[HEARD_1, place])))
+
+
+@inlined
+def least_sinr(mesh: Mesh) -> np.float32:
+    """Of a link that the search takes to work."""
+    return np.float32(mesh.channel.min_sinr * _WEAK_MARGIN)
+
+
 @inner
 def rate_trial(mesh: Mesh, draft: Draft) -> tuple[float, int]:
     """Fill in the trial's rates, and return their sum and the number of weak links."""
     trial, rates = mesh.trial, mesh.trial_mbps
-    one, least = np.float32(1), np.float32(mesh.channel.min_sinr * _WEAK_MARGIN)
+    one, least = np.float32(1), least_sinr(mesh)
     full_mbps = np.float32(rate_mbps(mesh.channel, 1.0, 1.0))
     weak_count, total_mbps = np.int32(0), np.float32(0)
     for place in range(mesh.counts[TRIAL_TOP]):
         snr = np.float32(trial[SNR, place])
-        sinr_0 = snr / (one + abs(np.float32(trial[HEARD_0, place])))
-        sinr_1 = snr / (one + abs(np.float32(trial[HEARD_1, place])))
+        sinr_0, sinr_1 = trial_sinr(trial, place)
         is_weak = (min(sinr_0, sinr_1) < least) & (snr > 0)
         scale = full_mbps * (np.float32(_WEAK_SHARE) if is_weak else one)
         floor = np.float32(1e-2) if snr > 0 else np.float32(0)

@@ -46,7 +46,8 @@ def make_resistance(local: Ints, kernels: Floats, total: float, log_trees: float
 def try_resistance(resistance: Resistance, mesh: Mesh) -> tuple[float, float, int]:
     """The trial's total, the log of its tree count, and its number of large changes.
 
-    The total is infinite if the trial splits the network, or changes too much at once.
+    The total is infinite if the trial changes too much at once, or all but splits the network. Rounding can hide a
+    split from this, so it is no test of connectivity.
     """
     changes, total, log_trees, count = resistance.changes, resistance.known[0], resistance.known[1], 0
     # From the back, so that new links come before the dropped ones that they replace.

@@ -1,6 +1,7 @@
 """One topology being annealed, a patch of nodes at a time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.permits import Permits
-from meshsteer.planning.search.anneal import anneal
+from meshsteer.planning.search.anneal import anneal, make_standing
 from meshsteer.planning.search.cuts import STRAIN, make_cuts
 from meshsteer.planning.search.dice import make_dice
 from meshsteer.planning.search.draft import make_draft
@@ -19,6 +20,7 @@ from meshsteer.planning.search.moves import make_moves
 from meshsteer.planning.search.resistance import make_resistance
 from meshsteer.planning.search.traffic import make_traffic
 from meshsteer.planning.search.weights import make_weights
+from meshsteer.planning.stopwatch import slices
 
 _PAIR_TRAFFIC_BESIDE_GATEWAYS = 0.05
 
@@ -34,6 +36,7 @@ class Terrain:
     slot_bonus: Floats  # [nodes], added for being in slot 1
     movable: Bools  # [nodes]: links change only between these
     stickiness: float = 0.0  # about 1 where `link_bonus` holds links in place as firmly as by default
+    checkpoint: Callable[[], None] = lambda: None  # what it raises ends the search
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -48,7 +51,7 @@ class Walker:
         self.terrain, self.dice = terrain, make_dice(rng)
         self.draft = make_draft(terrain.candidates, start)
         self.selection = Selection(self.draft.chosen, self.draft.slots)
-        place_all(terrain.mesh, self.draft)
+        place_all(terrain.mesh, self.draft, terrain.checkpoint)
 
 
 class Patch:
@@ -72,21 +75,12 @@ class Patch:
 
     def anneal(self, move_count: int, hot: float, cold: float) -> float:
         """Returns the best score so far."""
-        walker = self.walker
-        anneal(
-            walker.draft,
-            walker.terrain.mesh,
-            self.resistance,
-            self.cuts,
-            self.moves,
-            self.weights,
-            walker.dice,
-            move_count if len(self.moves.menu) else 0,
-            hot,
-            cold,
-            self.best,
-            self.record,
-        )
+        walker, terrain = self.walker, self.walker.terrain
+        move_count = move_count if len(self.moves.menu) else 0
+        cooling, standing = (cold / hot) ** (1 / max(1, move_count)), make_standing(hot)
+        state = walker.draft, terrain.mesh, self.resistance, self.cuts, self.moves, self.weights, walker.dice
+        for start, stop in slices(1 + move_count, terrain.checkpoint):
+            anneal(*state, start, stop, cooling, standing, self.best, self.record)
         return float(self.record[0])
 
     def merit(self) -> float:
