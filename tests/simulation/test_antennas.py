@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -43,3 +43,50 @@ def test_finding_a_peer_and_retuning_each_cost_a_stage():
     release = stage([A.model_copy(update={"action": "release"})])
     stages = [stage(a=0, b=1), stage([A, B]), stage(), stage(a=1, b=0), stage(), release]
     assert [len(up) for up in antennas_apart(1000).obey(Schedule(stages=stages))] == [0, 0, 1, 0, 1, 0]
+
+
+def at(seconds):
+    return NOW + timedelta(seconds=seconds)
+
+
+def schedule(*stages):
+    """From (seconds, stage). Each is valid for a second."""
+    timed = [each.model_copy(update={"takes_effect": at(due_s), "expires": at(due_s + 1)}) for due_s, each in stages]
+    return Schedule(stages=timed)
+
+
+def links_at(antennas, *seconds):
+    counts = []
+    for time_s in seconds:
+        antennas.advance(at(time_s))
+        counts.append(len(antennas.links()))
+    return counts
+
+
+def test_on_a_clock_each_stage_starts_when_it_is_due():
+    antennas = antennas_apart(1000)
+    antennas.receive(schedule((1, stage([A, B], a=0, b=1)), (2, stage(a=1, b=0)), (3, stage(a=1, b=0))), at(0))
+    assert links_at(antennas, 0.5, 1.05, 1.1, 2.05, 2.1, 3.05) == [0, 0, 1, 0, 1, 1]
+
+
+@pytest.mark.parametrize(("arrives_s", "expected"), [(0.5, [1, 1, 1]), (1.5, [0, 1, 1]), (2.5, [0, 0, 0])])
+def test_a_late_stage_starts_on_arrival_unless_it_has_expired(arrives_s, expected):
+    antennas, linking = antennas_apart(1000), schedule((1, stage([A, B], a=0, b=1)))
+    antennas.receive(linking, at(0), ["a"])
+    antennas.receive(linking, at(arrives_s), ["b"])
+    assert links_at(antennas, 1.55, 1.6, 9) == expected
+
+
+def test_a_newer_schedule_replaces_what_is_left_and_drops_the_beams_that_it_does_not_name():
+    antennas = antennas_apart(1000)
+    antennas.receive(schedule((1, stage([A, B], a=0, b=1)), (3, stage(a=1))), at(0))
+    antennas.receive(schedule((4, stage([A, B]))), at(2))
+    antennas.receive(schedule((9, stage([A]))), at(5))
+    assert links_at(antennas, 3.5, 4.05, 5) == [1, 1, 0]
+
+
+def test_a_schedule_that_was_overtaken_is_ignored():
+    antennas = antennas_apart(1000)
+    antennas.receive(schedule(), at(2))
+    antennas.receive(schedule((1, stage([A, B], a=0, b=1))), at(1))
+    assert links_at(antennas, 3) == [1]

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-import networkx as nx
 import numpy as np
 import pytest
 
@@ -11,8 +10,8 @@ from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Previous, Problem
 from meshsteer.simulation.antennas import SimulatedAntennas
 from meshsteer.simulation.layouts import SHAPES, displaced, random_layout
-from meshsteer.steering import build_schedule
-from tests.quick_plans import RADIO, greedy_plan, local
+from meshsteer.steering import Told, build_schedule
+from tests.quick_plans import RADIO, greedy_plan, keys, local, reached
 
 NOW = datetime(2026, 5, 17, tzinfo=UTC)
 
@@ -30,23 +29,14 @@ def walk(seed, method):
         ]
         nodes = [node for node in fleet if rng.random() > 0.08]
         plan = Planner(None).plan(Problem(RADIO, nodes, Options(method=method, effort="fast"), previous=previous)).plan
-        yield nodes, previous, plan, build_schedule(previous, plan, nodes, radio=RADIO, gateways=gateways, now=NOW)
+        told = previous and Told(previous.plan)
+        yield nodes, previous, plan, build_schedule(told, plan, nodes, radio=RADIO, gateways=gateways, now=NOW)
         previous = Previous(nodes, plan)
 
 
 @pytest.fixture(scope="module", params=["greedy", "search"])
 def walks(request):
     return [list(walk(seed, request.param)) for seed in range(30)]
-
-
-def reached(links, roots):
-    graph = nx.Graph(list(links))
-    graph.add_nodes_from(roots)
-    return {node for root in roots for node in nx.node_connected_component(graph, root)}
-
-
-def keys(plan, *, weak):
-    return {link.key for link in plan.links if (link.a.tx_rate_mbps == 0) == weak}
 
 
 def test_antennas_form_exactly_the_planned_links(walks):
@@ -71,7 +61,8 @@ def test_each_stage_names_exactly_those_it_cuts_off(walks):
             weak = keys(plan, weak=True) | (keys(before, weak=True) - keys(plan, weak=False))
             antennas.move(nodes)
             for stage, lasted in zip(schedule.stages, antennas.obey(schedule), strict=True):
-                assert set(stage.cut_off) == served - reached(lasted - weak, schedule.roots)
+                served |= (joined := reached(lasted - weak, schedule.roots))
+                assert set(stage.cut_off) == served - joined
                 outages += bool(stage.cut_off)
     assert outages > 10
 

@@ -1,33 +1,18 @@
 from datetime import UTC, datetime, timedelta
 
 from meshsteer.planning.constraints import Pair
-from meshsteer.planning.problem import Previous
-from meshsteer.steering import Timing, build_schedule
+from meshsteer.steering import Timing, Told, build_schedule
 from meshsteer.steering.order import MOST_WAVES
-from tests.quick_plans import NARROW_RADIO, dictated_plan, local
+from tests.quick_plans import DIAMOND, NARROW_RADIO, dictated_plan, local, outline
 
 NOW = datetime(2026, 5, 17, tzinfo=UTC)
-DIAMOND = local(g=(0, 0), a=(800, 700), b=(800, -700), v=(1600, 0))
 
 
 def change(nodes, before, after, moved=None, gateways=("g",), **extra):
-    previous = before and Previous(nodes, dictated_plan(nodes, *before))
+    previous = before and Told(dictated_plan(nodes, *before))
     nodes = moved or nodes
     plan = dictated_plan(nodes, *after)
     return build_schedule(previous, plan, nodes, radio=NARROW_RADIO, gateways=gateways, now=NOW, **extra)
-
-
-def outline(schedule):
-    """For each stage: links made (+) and released (-), new slots (!) and outages (?)."""
-    signs = {"establish": "+", "release": "-"}
-    return [
-        " ".join(
-            [f"{signs[b.action]}{b.node}{b.peer}" for b in stage.beams if b.action in signs and b.node < b.peer]
-            + [f"!{slot.id}" for slot in stage.slots]
-            + [f"?{node}" for node in stage.cut_off]
-        )
-        for stage in schedule.stages
-    ]
 
 
 def test_a_link_is_replaced_without_an_outage():

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from meshsteer.control.answers import NetworkPlan, ScheduledPlan
 from meshsteer.planning.plan import Plan
-from meshsteer.planning.problem import Previous, Problem
+from meshsteer.planning.problem import Problem
 from meshsteer.radio.nodes import Node
-from meshsteer.steering import Schedule, Timing, build_schedule
+from meshsteer.steering import Schedule, Timing, Told, build_schedule
 
 
 def schedule_for(
@@ -20,7 +21,7 @@ def schedule_for(
 ) -> Schedule:
     """`told` is the plan in force. `estimates` are the nodes as their tracks put them, `fix_ages_s` before now."""
     return build_schedule(
-        Previous(problem.nodes, plan) if problem.adopt else Previous(problem.nodes, told) if told else None,
+        problem.adopt or _as_told(told),
         plan,
         estimates,
         radio=problem.radio,
@@ -34,5 +35,11 @@ def schedule_for(
 
 def settles_s(schedule: Schedule, timing: Timing) -> float:
     """The Unix time at which the schedule's changes of links and slots are done; 0 if it has none."""
-    changing = (stage for stage in schedule.stages if stage.slots or any(b.action != "reaim" for b in stage.beams))
+    changing = (stage for stage in schedule.stages if stage.changes())
     return max((stage.takes_effect.timestamp() + timing.stage_s for stage in changing), default=0.0)
+
+
+def _as_told(plan: Plan | None) -> Told | None:
+    if isinstance(plan, ScheduledPlan):
+        return Told(plan, plan.schedule, plan.time if isinstance(plan, NetworkPlan) else None)
+    return Told(plan) if plan else None

@@ -1,23 +1,29 @@
-"""Turns two successive plans into a schedule."""
+"""Writes the schedule that leads to a plan."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
 from meshsteer.planning.constraints import NodeSlot, Pair
-from meshsteer.planning.plan import Link, LinkEnd, Plan
-from meshsteer.planning.problem import Previous
+from meshsteer.planning.plan import Plan
+from meshsteer.planning.problem import Running
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
-from meshsteer.steering.order import Change, Ordering
-from meshsteer.steering.paths import Key
-from meshsteer.steering.pointing import Beam, Pointing, Predictor
+from meshsteer.steering.merge import Merger
+from meshsteer.steering.paths import Key, hops_from, neighbours
+from meshsteer.steering.pointing import Predictor
 from meshsteer.steering.schedule import Action, BeamCommand, Schedule, Stage, Timing
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Timeline, microseconds
+from meshsteer.steering.told import Orders, Told, recall_adopted, recall_told
 
 DEFAULT_TIMING = Timing()
+# A clock that goes back by less is waited for. After a longer step, pending stages move back with it.
+LONGEST_WAIT = timedelta(seconds=5)
 
 
 def build_schedule(
-    previous: Previous | None,
+    before: Told | Running | None,
     plan: Plan,
     nodes: Sequence[Node],
     *,
@@ -28,92 +34,99 @@ def build_schedule(
     fix_ages_s: Mapping[str, float] | None = None,
     timing: Timing = DEFAULT_TIMING,
 ) -> Schedule:
-    """The commands that turn `previous` into `plan`, which was made for `nodes`.
+    """The commands that lead to `plan` from the plan in force, or from an adopted network.
 
-    `failed` are links that radios report down, and `fix_ages_s` says how long before `now` each position was true.
-    For an adopted network, whose links are up already, pass the adopted plan as `previous` too.
+    Beams are aimed from `nodes`, and `fix_ages_s` says how long before `now` each was where it is given.
+    `failed` are links that radios report down.
     """
-    old = {link.key: link for link in previous.plan.links} if previous else {}
-    new = {link.key: link for link in plan.links}
-    slots = {node.id: node.slot for node in plan.nodes}
     predictor = Predictor(nodes, fix_ages_s or {})
-    released = [link for key, link in old.items() if key not in new]
-    down = {pair.key for pair in failed}
-    weak = {key for key, link in new.items() if not _carries(link)}
-    doubtful = [link for link in released if _carries(link) and link.key not in down]
-    change = Change(
-        old_slots={node.id: node.slot for node in previous.plan.nodes} if previous else {},
-        new_slots=slots,
-        carried=[key for key, link in old.items() if _carries(link)],
-        kept=[key for key in new if key in old and key not in weak and key not in down],
-        outgoing=_still_held([link for link in doubtful if set(link.key) <= slots.keys()], predictor, radio),
-        added=[key for key in new if key not in old],
-        weak=weak,
-        releases=any(node in slots for link in released for node in link.key),
-    )
-    ordering = Ordering(change, gateways, plan.islands)
-    delays_s = [timing.lead_s + index * timing.stage_s for index in range(len(ordering.steps))]
-    stage_of = {key: index for index, step in enumerate(ordering.steps) for key in step.make}
+    lead_us, stage_us = microseconds(timing.lead_s), max(microseconds(timing.stage_s), 1)
+    start = now
+    if isinstance(before, Told):
+        step_back = before.ahead_of(now, timing)
+        orders = recall_told(before, now + step_back, stage_us)
+        start = now + step_back if step_back <= LONGEST_WAIT else now
+    else:
+        orders = recall_adopted(before, plan, predictor, stage_us) if before else Orders(Timeline(stage_us))
+    line = orders.timeline
+    working = line.working(0)
+    holds = partial(predictor.holds, max_range_m=radio.max_range_m)
+    ordering = Merger(orders, plan, lead_us).merge(gateways, {pair.key for pair in failed}, holds)
 
-    ends = [(stage_of.get(key, 0), old.get(key), *pair) for key, link in new.items() for pair in _ends(link)]
-    aims = predictor.predict([_beam(end, peer) for _, _, end, peer in ends], [delays_s[index] for index, *_ in ends])
-    beams: list[list[BeamCommand]] = [[] for _ in ordering.steps]
-    for (index, before, end, peer), aim in zip(ends, aims, strict=True):
-        beams[index].append(_steer(end, peer.node, before, aim or end))
-    beams[-1] += [_release(end, peer) for link in released for end, peer in _ends(link) if end.node in slots]
+    # Aims join the next stage that nodes are waiting for. Were they always a lead away, a stream of revisions would
+    # replace each before it was due.
+    changes_us = line.changes_us()
+    aims_us = min([lead_us, *(at_us for at_us in orders.cut_off if at_us > 0)])
+    beams = _beams(line, aims_us, predictor, (start - now).total_seconds())
+    times_us = sorted({aims_us, *changes_us})
+    cut_offs = _cut_offs(orders, working, times_us, aims_us, ordering.roots, {node.id for node in plan.nodes})
 
     def outward(node: str) -> tuple[int, str]:
-        return ordering.hops.get(node, len(slots)), node
+        return ordering.hops.get(node, len(plan.nodes)), node
 
-    stages = [
-        Stage(
+    def stage(index: int, at_us: float, cut_off: set[str]) -> Stage:
+        slots = {retune.node: retune.slot for retune in line.retunes if retune.at_us == at_us}
+        valid_from_us = at_us if at_us > -stage_us else lead_us  # A stage that is dated in the past must yet arrive.
+        return Stage(
             index=index,
-            takes_effect=now + timedelta(seconds=delays_s[index]),
-            expires=now + timedelta(seconds=delays_s[index] + timing.valid_s),
-            beams=sorted(beams[index], key=lambda beam: outward(beam.node)),
-            slots=[NodeSlot(id=node, slot=slots[node]) for node in sorted(step.retune, key=outward)],
-            cut_off=sorted(step.cut_off),
+            takes_effect=start + timedelta(microseconds=at_us),
+            expires=start + timedelta(microseconds=valid_from_us, seconds=timing.valid_s),
+            beams=sorted(beams[at_us], key=lambda beam: outward(beam.node)),
+            slots=[NodeSlot(id=node, slot=slots[node]) for node in sorted(slots, key=outward)],
+            cut_off=sorted(cut_off),
         )
-        for index, step in enumerate(ordering.steps)
-    ]
-    return Schedule(roots=ordering.roots, stages=stages)
+
+    return Schedule(roots=ordering.roots, stages=list(map(stage, range(len(times_us)), times_us, cut_offs)))
 
 
-def _carries(link: Link) -> bool:
-    return link.a.tx_rate_mbps > 0
+def _beams(line: Timeline, aims_us: float, predictor: Predictor, wait_s: float) -> dict[float, list[BeamCommand]]:
+    """By time. `wait_s` is how far the timeline's zero lies ahead of now."""
+    aims: list[tuple[float, Action, End]] = []
+    for span in line.spans:
+        if span.aimed and span.made_us > LONG_AGO:
+            aims += [(span.made_us, "establish", end) for end in span.ends.values()]
+        if span.aimed and span.made_us < aims_us <= span.released_us:
+            aims += [(aims_us, "reaim" if end.from_antenna is None else "handover", end) for end in span.ends.values()]
+    pointings = predictor.predict([end for *_, end in aims], [wait_s + max(at_us, 0) / 1e6 for at_us, *_ in aims])
+    beams = defaultdict(list)
+    for (at_us, action, end), aim in zip(aims, pointings, strict=True):
+        command = BeamCommand(
+            node=end.node,
+            antenna=end.antenna,
+            action=action,
+            peer=end.peer,
+            from_antenna=end.from_antenna if action == "handover" else None,
+            azimuth_deg=aim.azimuth_deg,
+            elevation_deg=aim.elevation_deg,
+            body_azimuth_deg=aim.body_azimuth_deg,
+            body_elevation_deg=aim.body_elevation_deg,
+            off_boresight_deg=aim.off_boresight_deg,
+            power_backoff_db=end.power_backoff_db,
+        )
+        beams[at_us].append(command)
+    for span in line.spans:
+        for end in span.ends.values() if span.released_us < NEVER else ():
+            command = BeamCommand(node=end.node, antenna=end.antenna, action="release", peer=end.peer)
+            beams[span.released_us].append(command)
+    return beams
 
 
-def _ends(link: Link) -> Iterator[tuple[LinkEnd, LinkEnd]]:
-    yield link.a, link.b
-    yield link.b, link.a
+def _cut_offs(
+    orders: Orders, working: list[Key], times_us: list[float], aims_us: float, roots: list[str], present: set[str]
+) -> Iterator[set[str]]:
+    """For each stage, the nodes that have had a path to a root and have none. `working` is the links up until now."""
 
+    def reached(links: list[Key]) -> set[str]:
+        return set(hops_from(roots, neighbours(links)))
 
-def _beam(end: LinkEnd, peer: LinkEnd) -> Beam:
-    return Beam(end.node, end.antenna, peer.node)
-
-
-def _still_held(links: Sequence[Link], predictor: Predictor, radio: Radio) -> list[Key]:
-    held = predictor.holds([_beam(*pair) for link in links for pair in _ends(link)], radio.max_range_m)
-    return [link.key for link, at_a, at_b in zip(links, held[::2], held[1::2], strict=True) if at_a and at_b]
-
-
-def _steer(end: LinkEnd, peer: str, before: Link | None, aim: Pointing | LinkEnd) -> BeamCommand:
-    old_antenna = None if before is None else (before.a if before.a.node == end.node else before.b).antenna
-    action: Action = "establish" if before is None else "reaim" if old_antenna == end.antenna else "handover"
-    return BeamCommand(
-        node=end.node,
-        antenna=end.antenna,
-        action=action,
-        peer=peer,
-        from_antenna=old_antenna if action == "handover" else None,
-        azimuth_deg=aim.azimuth_deg,
-        elevation_deg=aim.elevation_deg,
-        body_azimuth_deg=aim.body_azimuth_deg,
-        body_elevation_deg=aim.body_elevation_deg,
-        off_boresight_deg=aim.off_boresight_deg,
-        power_backoff_db=end.power_backoff_db,
-    )
-
-
-def _release(end: LinkEnd, peer: LinkEnd) -> BeamCommand:
-    return BeamCommand(node=end.node, antenna=end.antenna, action="release", peer=peer.node)
+    line, served = orders.timeline, set[str]()
+    next_told_us = min((at_us for at_us in orders.cut_off if at_us > 0), default=0)
+    for at_us in times_us:
+        if at_us < aims_us:  # It has begun.
+            yield present.intersection(orders.cut_off.get(at_us, ()))
+            continue
+        if apart := present - reached(line.working(at_us)):
+            served |= reached(working) | reached(line.working(at_us - 1))
+            served.update(*(named for when_us, named in orders.cut_off.items() if when_us <= max(at_us, next_told_us)))
+        yield apart & served
+        served |= present - apart

@@ -5,10 +5,9 @@ What still cuts a node off is a link that motion has broken already, or a slot f
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
-from meshsteer.steering.paths import Key, cheapest_paths, hops_from, neighbours, part_sizes
+from meshsteer.steering.paths import Key, cheapest_paths, hops_from, neighbours, on_paths, part_sizes
 
 # Bounds how long a schedule lasts: the last wave makes all the links that remain.
 MOST_WAVES = 4
@@ -16,111 +15,83 @@ MOST_WAVES = 4
 
 @dataclass(frozen=True)
 class Change:
-    """The links and slots of two plans, as far as they decide who can reach whom."""
+    """The links and slots before and after, as far as they decide who can reach whom."""
 
     old_slots: Mapping[str, int]
     new_slots: Mapping[str, int]
-    carried: Sequence[Key]
-    """Links that carried traffic under the previous plan."""
     kept: Sequence[Key]
-    """Links of both plans that carry traffic now."""
+    """Links that stay, and carry traffic."""
     outgoing: Sequence[Key]
     """Links to release that still carry traffic."""
     added: Sequence[Key]
     weak: Collection[Key]
-    """Links of the new plan that carry nothing."""
-    releases: bool
-
-
-@dataclass
-class Step:
-    make: list[Key] = field(default_factory=list)
-    retune: Collection[str] = ()
-    release: bool = False
-    cut_off: Collection[str] = ()
+    """Added links that will carry nothing."""
 
 
 class Ordering:
-    """`steps` begins with the step that re-aims and hands over, which cannot wait: the peers have moved already."""
+    """`waves` of new links come first, a stage each, and then `rounds` of flips. The first wave may be empty."""
 
-    def __init__(self, change: Change, gateways: Collection[str], islands: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self, change: Change, gateways: Collection[str], islands: Sequence[Sequence[str]], old_roots: Collection[str]
+    ) -> None:
         self._change = change
         self._live = [*change.kept, *change.outgoing]
         self._made = [key for key in change.added if key not in change.weak]
         linked = {node for key in self._live for node in key}
         retuned = {node for node, slot in change.new_slots.items() if change.old_slots.get(node) != slot}
         self._flips = retuned & linked
-        self.roots = self._choose_roots(set(gateways), islands)
+        # These retune with the first wave: they have nothing to interrupt, and their new links need their slots.
+        self.unlinked = retuned - linked
+        self.roots = self._choose_roots(set(gateways), islands, set(old_roots))
         self.hops = hops_from(self.roots, neighbours([*self._live, *change.added]))
-        self.steps = self._make_links() + self._flip_slots()
-        # A node without links has nothing to interrupt, and its new links need its slot.
-        self.steps[0].retune = retuned - linked
-        if change.releases:
-            self.steps.append(Step(release=True, cut_off=self._cut_off([*change.kept, *self._made], self._flips)))
+        self.waves = self._make_links()
+        self.rounds = self._flip_slots()
 
-    def _choose_roots(self, gateways: set[str], islands: Sequence[Sequence[str]]) -> list[str]:
-        """An island without a gateway is seen from its largest undisturbed part."""
+    def _choose_roots(self, gateways: set[str], islands: Sequence[Sequence[str]], old_roots: set[str]) -> list[str]:
+        """An island without a gateway is seen from its old root, or else from its largest undisturbed part."""
         roots = gateways & self._change.new_slots.keys()
         if unserved := [island for island in islands if roots.isdisjoint(island)]:
             sizes = part_sizes(key for key in self._change.kept if self._flips.isdisjoint(key))
             known = self._change.old_slots
-            roots.update(max(island, key=lambda node: (sizes.get(node, 0), node in known)) for island in unserved)
+            for island in unserved:
+                roots.add(max(island, key=lambda node: (node in old_roots, sizes.get(node, 0), node in known)))
         return sorted(roots)
 
-    def _make_links(self) -> list[Step]:
+    def _make_links(self) -> list[list[Key]]:
         """A link waits for the new links that lie between it and a root."""
         paths = cheapest_paths(self.roots, self._live, self._change.added) if self._change.added else {}
         waves: list[list[Key]] = [[] for _ in range(MOST_WAVES)]
         for a, b in self._change.added:
             waves[min(paths[a][0], paths[b][0], MOST_WAVES - 1) if a in paths else 0].append((a, b))
-        steps, up = [], list(self._live)
-        for wave in waves[:1] + [wave for wave in waves[1:] if wave]:
-            steps.append(Step(make=wave, cut_off=self._cut_off(up, flipped=set())))
-            up += [key for key in wave if key not in self._change.weak]
-        return steps
+        return waves[:1] + [wave for wave in waves[1:] if wave]
 
-    def _flip_slots(self) -> list[Step]:
+    def _flip_slots(self) -> list[set[str]]:
         """All at once, unless two rounds spare nodes whose old and new paths cross different flips."""
         if not self._flips:
             return []
-        orders = [self._in_rounds(self._flips)]
-        if bystanders := set(orders[0][0].cut_off) - self._flips:
+        orders = [[self._flips]]
+        if bystanders := self._apart_during(orders[0]) - self._flips:
             on_new_paths = self._flips_on_paths(bystanders, flipped=self._flips)
             off_old_paths = self._flips - self._flips_on_paths(bystanders, flipped=set())
             for first in (on_new_paths, off_old_paths):
                 if first and first != self._flips:
-                    orders.append(self._in_rounds(first, self._flips - first))
-        return min(orders, key=lambda steps: len({node for step in steps for node in step.cut_off}))
+                    orders.append([first, self._flips - first])
+        return min(orders, key=lambda rounds: len(self._apart_during(rounds)))
 
-    def _in_rounds(self, *rounds: set[str]) -> list[Step]:
-        steps, flipped = [], set[str]()
+    def _apart_during(self, rounds: list[set[str]]) -> set[str]:
+        apart, flipped = set[str](), set[str]()
         for retuning in rounds:
-            undisturbed = [key for key in (*self._live, *self._made) if retuning.isdisjoint(key)]
-            steps.append(Step(retune=retuning, cut_off=self._cut_off(undisturbed, flipped)))
+            undisturbed = [key for key in self._in_different_slots(flipped) if retuning.isdisjoint(key)]
+            apart |= self._change.new_slots.keys() - hops_from(self.roots, neighbours(undisturbed)).keys()
             flipped |= retuning
-        return steps
+        return apart
 
     def _flips_on_paths(self, nodes: set[str], flipped: set[str]) -> set[str]:
-        links = self._in_different_slots([*self._live, *self._made], flipped)
+        links = self._in_different_slots(flipped)
         clear = [key for key in links if self._flips.isdisjoint(key)]
         paths = cheapest_paths(self.roots, clear, [key for key in links if not self._flips.isdisjoint(key)])
-        passed: set[str] = set()
-        for node in nodes & paths.keys():
-            while node not in passed:
-                passed.add(node)
-                node = paths[node][1]
-        return passed & self._flips
+        return on_paths(nodes, paths) & self._flips
 
-    def _cut_off(self, links: Sequence[Key], flipped: set[str]) -> set[str]:
-        up = self._in_different_slots(links, flipped)
-        if set(up).issuperset(self._change.carried):
-            return set()
-        return self._served - hops_from(self.roots, neighbours(up)).keys()
-
-    @cached_property
-    def _served(self) -> set[str]:
-        return hops_from(self.roots, neighbours(self._change.carried)).keys() & self._change.new_slots.keys()
-
-    def _in_different_slots(self, links: Sequence[Key], flipped: set[str]) -> list[Key]:
-        slots = {**self._change.new_slots, **{node: self._change.old_slots[node] for node in self._flips - flipped}}
-        return [(a, b) for a, b in links if slots[a] != slots[b]]
+    def _in_different_slots(self, flipped: set[str]) -> list[Key]:
+        slots = {**self._change.new_slots, **{node: self._change.old_slots.get(node) for node in self._flips - flipped}}
+        return [(a, b) for a, b in (*self._live, *self._made) if slots[a] != slots[b]]

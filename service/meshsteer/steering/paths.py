@@ -6,6 +6,10 @@ from collections.abc import Iterable
 Key = tuple[str, str]
 
 
+def key_of(a: str, b: str) -> Key:
+    return (a, b) if a < b else (b, a)
+
+
 def neighbours(links: Iterable[Key]) -> defaultdict[str, list[str]]:
     adjacent = defaultdict(list)
     for a, b in links:
@@ -38,6 +42,16 @@ def cheapest_paths(roots: Iterable[str], free: Iterable[Key], costly: Iterable[K
             queue.extendleft([(peer, cost, node) for peer in free_peers[node] if peer not in paths])
             queue.extend([(peer, cost + 1, node) for peer in costly_peers[node] if peer not in paths])
     return paths
+
+
+def on_paths(nodes: Iterable[str], paths: dict[str, tuple[int, str]]) -> set[str]:
+    """Those of the nodes that `cheapest_paths` reached, and every node on the way to them."""
+    passed: set[str] = set()
+    for node in paths.keys() & nodes:
+        while node not in passed:
+            passed.add(node)
+            node = paths[node][1]
+    return passed
 
 
 def part_sizes(links: Iterable[Key]) -> dict[str, int]:

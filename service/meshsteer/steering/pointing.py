@@ -8,16 +8,11 @@ import numpy as np
 
 from meshsteer.arrays import Floats, Ints
 from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_axes, signed_turn_deg
-from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
+from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
+from meshsteer.steering.timeline import End
 
 # Past this, a straight line says less about a node than its last fix does.
 LONGEST_PREDICTION_S = 10.0
-
-
-class Beam(NamedTuple):
-    node: str
-    antenna: int
-    peer: str
 
 
 class Pointing(NamedTuple):
@@ -35,26 +30,34 @@ class Predictor:
         self._nodes = nodes
         self._fix_ages_s = fix_ages_s
         self._index = {node.id: index for index, node in enumerate(nodes)}
-        self.anything_moves = any(node.velocity for node in nodes)
 
-    def holds(self, beams: Sequence[Beam], max_range_m: float) -> list[bool]:
+    def holds(self, ends: Sequence[End], max_range_m: float) -> list[bool]:
         """Whether each antenna could still serve its peer, at the last fixes."""
-        if not beams:
+        if not ends:
             return []
-        aims, distance_m = self._aim(beams, None)
-        return [aim is not None and far <= max_range_m for aim, far in zip(aims, distance_m.tolist(), strict=True)]
+        angles_deg, limit_deg, distance_m = self._aim(ends, None)
+        return list((np.abs(angles_deg[:, -1]) <= limit_deg + 1e-7) & (distance_m <= max_range_m))
 
-    def predict(self, beams: Sequence[Beam], delays_s: Sequence[float]) -> list[Pointing | None]:
-        """Each beam's pointing after its delay, or None where nothing moves or the peer would leave the sector."""
-        if not (beams and self.anything_moves):
-            return [None] * len(beams)
-        return self._aim(beams, np.array(delays_s))[0]
+    def facing(self, node: str, peer: str) -> int:
+        """The first antenna that can serve the peer, or else 0."""
+        return int(np.argmax(self.holds([End(node, antenna, peer) for antenna in range(MOST_ANTENNAS)], np.inf)))
+
+    def predict(self, ends: Sequence[End], delays_s: Sequence[float]) -> list[Pointing]:
+        """Where each peer is after its delay. Only `off_boresight_deg` stops at the scan limit."""
+        if not ends:
+            return []
+        angles_deg, limit_deg, _ = self._aim(ends, np.array(delays_s))
+        angles_deg = angles_deg.round(4) + 0.0  # As in a plan, and with no negative zero.
+        angles_deg[:, [0, 2]] %= 360
+        angles_deg[:, -1] = angles_deg[:, -1].clip(-limit_deg, limit_deg)
+        return list(map(Pointing._make, angles_deg.tolist()))
 
     @cached_property
     def _frames(self) -> tuple[Floats, Floats, Floats]:
         return cartesian_m(self._nodes), level_axes(self._nodes), body_axes(self._nodes)
 
-    def _aim(self, beams: Sequence[Beam], delays_s: Floats | None) -> tuple[list[Pointing | None], Floats]:
+    def _aim(self, beams: Sequence[End], delays_s: Floats | None) -> tuple[Floats, Floats, Floats]:
+        """The fields of `Pointing` [beam, 5], the scan limits and the distances."""
         position_m, level, body = self._frames
         ends = np.array([(self._index[beam.node], self._index[beam.peer]) for beam in beams]).T  # [2, beam]
         ends_m = position_m[ends] if delays_s is None else position_m[ends] + self._travel_m(level, ends, delays_s)
@@ -64,20 +67,18 @@ class Predictor:
         mount_deg, limit_deg = np.array([self._sector_deg(beam) for beam in beams]).T
         overhead = np.hypot(in_body_m[:, 0], in_body_m[:, 1]) < 1  # Any antenna serves such a peer.
         steer_deg = np.where(overhead, 0.0, signed_turn_deg(body_azimuth - mount_deg))
-        angles = np.stack([azimuth, elevation, body_azimuth, body_elevation, steer_deg], -1).tolist()
-        inside = (np.abs(steer_deg) <= limit_deg + 1e-7).tolist()
-        aims = [Pointing(*row) if held else None for row, held in zip(angles, inside, strict=True)]
-        return aims, np.linalg.norm(offset_m, axis=-1)
+        angles_deg = np.stack([azimuth, elevation, body_azimuth, body_elevation, steer_deg], -1)
+        return angles_deg, limit_deg, np.linalg.norm(offset_m, axis=-1)
 
     def _travel_m(self, level: Floats, ends: Ints, delays_s: Floats) -> Floats:
-        velocities = [node.velocity for node in self._nodes]
+        velocities = [None if node.fixed else node.velocity for node in self._nodes]
         level_mps = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in velocities])
         ages_s = np.array([self._fix_ages_s.get(node.id, 0.0) for node in self._nodes])
         ahead_s = np.minimum(ages_s[ends] + delays_s, LONGEST_PREDICTION_S)
         travel_m: Floats = np.einsum("ni,nij->nj", level_mps, level)[ends] * ahead_s[..., None]
         return travel_m
 
-    def _sector_deg(self, beam: Beam) -> tuple[float, float]:
+    def _sector_deg(self, beam: End) -> tuple[float, float]:
         antennas = self._nodes[self._index[beam.node]].antennas or DEFAULT_ANTENNAS
         if beam.antenna >= len(antennas):  # The node has lost this antenna since the previous plan.
             return 0.0, -1.0

@@ -61,6 +61,10 @@ class Stage(Message):
     cut_off: list[NodeId] = []
     """Nodes that the previous plan joined to a root, and that have no path to one during this stage."""
 
+    def changes(self) -> bool:
+        """Whether it makes or releases a link or changes a slot, rather than only aim."""
+        return bool(self.slots) or any(beam.action in ("establish", "release") for beam in self.beams)
+
 
 class Schedule(Message):
     """Names every beam of the plan, so that a node that missed a schedule catches up with the next."""

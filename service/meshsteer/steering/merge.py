@@ -1,0 +1,172 @@
+"""Fits a new plan's changes in among the commands that are still pending.
+
+A stage that is due before a new command could arrive is closed: it goes ahead as it is. Later ones are open: their
+commands keep their times, those that the plan no longer wants are called off, and new ones join them.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+
+from meshsteer.planning.plan import Link, Plan
+from meshsteer.steering.order import Change, Ordering
+from meshsteer.steering.paths import Key, cheapest_paths, hops_from, key_of, neighbours, on_paths
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Retune, Span, carries, link_ends
+from meshsteer.steering.told import Orders
+
+
+class Merger:
+    """Turns the timeline of `orders`, in place, into one that ends on the plan."""
+
+    def __init__(self, orders: Orders, plan: Plan, lead_us: float) -> None:
+        self._orders, self._line, self._plan = orders, orders.timeline, plan
+        self._slots = {node.id: node.slot for node in plan.nodes}
+        self._lead_us = lead_us
+        self._open_us = max(lead_us, 1)  # With no lead, a stage that is due now has been carried out.
+        self._planned: dict[Key, Span] = {}
+        self._added: dict[Key, Span] = {}
+        """The planned links that an open stage makes."""
+        self._outgoing: list[Span] = []
+        self._called_off: list[Span] = []
+        self._retunes_us: dict[str, float] = {}
+        """The open retunes that have not been taken up again."""
+
+    def merge(
+        self, gateways: Collection[str], down: Collection[Key], holds: Callable[[list[End]], list[bool]]
+    ) -> Ordering:
+        """`down` are links that have failed, and `holds` says whether antennas can still serve their peers."""
+        line = self._line
+        self._space_out()
+        self._match_links(down)
+        self._write_off(down, holds)
+        self._retunes_us = {retune.node: retune.at_us for retune in line.retunes if retune.at_us >= self._open_us}
+        line.retunes = [each for each in line.retunes if each.at_us < self._open_us and each.node in self._slots]
+        ordering = Ordering(self._change(), gateways, self._plan.islands, self._orders.roots)
+        self._release(self._make_and_retune(ordering), ordering.roots)
+        self._restate_called_off()
+        return ordering
+
+    def _space_out(self) -> None:
+        """Open stages keep their times, unless `stage_s` has grown so that they would overlap."""
+        line, moved_us, last_us = self._line, {}, LONG_AGO
+        for at_us in line.changes_us():
+            last_us = at_us if at_us < self._open_us else max(at_us, last_us + line.stage_us)
+            if last_us != at_us:
+                moved_us[at_us] = last_us
+        for span in line.spans if moved_us else ():
+            span.made_us = moved_us.get(span.made_us, span.made_us)
+            span.released_us = moved_us.get(span.released_us, span.released_us)
+        line.retunes = [each._replace(at_us=moved_us.get(each.at_us, each.at_us)) for each in line.retunes]
+
+    def _match_links(self, down: Collection[Key]) -> None:
+        """Give each of the plan's links a span. The other spans are on their way out."""
+        links = {link.key: link for link in self._plan.links}
+        planned, outgoing = self._planned, self._outgoing
+        for span in self._line.spans:
+            wanted = span.key in links and span.key not in planned and span.released_us >= self._open_us
+            if wanted and span.aimed:
+                if span.released_us < NEVER:
+                    self._called_off.append(span)
+                planned[span.key] = span
+            elif span.made_us >= self._open_us:
+                self._called_off.append(span)
+            elif not wanted:  # A wanted link that nobody has been aiming is made afresh.
+                outgoing.append(span)
+        for key, link in links.items():
+            if key not in planned:
+                planned[key] = Span(key, {}, made_us=NEVER)
+            span = planned[key]
+            span.ends, span.released_us = _handed_over(span.ends, link), NEVER
+            span.carries = carries(link) and key not in down
+        self._added = {key: span for key, span in planned.items() if span.made_us >= self._open_us}
+
+    def _write_off(self, down: Collection[Key], holds: Callable[[list[End]], list[bool]]) -> None:
+        """Stop aiming the outgoing links that carry nothing. They only await their release."""
+        for span in self._outgoing:
+            span.ends = {node: end for node, end in span.ends.items() if node in self._slots}
+            span.carries = span.aimed = span.carries and len(span.ends) == 2 and span.key not in down
+        doubtful = [span for span in self._outgoing if span.carries]
+        held = holds([end for span in doubtful for end in span.ends.values()])
+        for span, at_a, at_b in zip(doubtful, held[::2], held[1::2], strict=True):
+            span.carries = span.aimed = at_a and at_b
+        self._line.spans = [span for span in self._outgoing if span.ends] + list(self._planned.values())
+
+    def _change(self) -> Change:
+        """What is left to do after the closed stages."""
+        old_slots = self._line.slots_at(NEVER)
+        lasting = [span for span in self._line.spans if span.made_us < self._open_us <= span.released_us]
+        linked = {node for span in lasting for node in span.key} if self._retunes_us else set()
+        for node in self._retunes_us.keys() - linked:
+            if old_slots[node] == self._slots.get(node):  # A node without links may never have had a slot.
+                del old_slots[node], self._retunes_us[node]
+        return Change(
+            old_slots=old_slots,
+            new_slots=self._slots,
+            kept=[span.key for span in lasting if span.carries and span.key in self._planned],
+            outgoing=[span.key for span in lasting if span.carries and span.key not in self._planned],
+            added=list(self._added),
+            weak={key for key, span in self._added.items() if not span.carries},
+        )
+
+    def _make_and_retune(self, ordering: Ordering) -> float:
+        """Time the new links and slots. Returns the time of the stage after them."""
+        line, stage_us = self._line, self._line.stage_us
+        pending_us = sorted({*line.changes_us(), *self._retunes_us.values()})
+
+        def stage_from(earliest_us: float) -> float:
+            """Join a pending stage, rather than overlap it."""
+            return next((at_us for at_us in pending_us if 0 <= at_us - earliest_us < stage_us), earliest_us)
+
+        def retune(nodes: Collection[str], at_us: float) -> None:
+            line.retunes += [Retune(self._retunes_us.pop(node, at_us), node, self._slots[node]) for node in nodes]
+
+        next_us = max([self._lead_us, *(at_us + stage_us for at_us in pending_us if at_us < self._open_us)])
+        retune(ordering.unlinked, stage_from(next_us))
+        for wave in ordering.waves:
+            at_us = stage_from(next_us)
+            for span in (self._added[key] for key in wave if self._added[key].made_us == NEVER):
+                span.made_us = at_us
+            next_us = at_us + stage_us
+        next_us = max([next_us, *(span.made_us + stage_us for span in self._added.values())])
+        for flipping in ordering.rounds:
+            retune(flipping, at_us := stage_from(next_us))
+            next_us = at_us + stage_us
+        line.retunes.sort()
+        return stage_from(max([next_us, *(each.at_us + stage_us for each in line.retunes)]))
+
+    def _release(self, last_us: float, roots: Sequence[str]) -> None:
+        """New releases come last. A pending one is put off only if a node needs its link until then."""
+        line = self._line
+        for span in self._outgoing:
+            if span.released_us == NEVER:
+                span.released_us = last_us
+        early = [span for span in self._outgoing if span.carries and self._open_us <= span.released_us < last_us]
+        if not early:
+            return
+        served = hops_from(roots, neighbours(line.working(last_us))).keys()
+        for at_us in (at_us for at_us in line.changes_us() if at_us < last_us):
+            if spare := {span.key: span for span in line.usable(early, at_us) if span.released_us <= at_us}:
+                paths = cheapest_paths(roots, line.working(at_us), spare)
+                for key in spare.keys() & {key_of(node, paths[node][1]) for node in on_paths(served, paths)}:
+                    spare[key].released_us = last_us
+
+    def _restate_called_off(self) -> None:
+        """Undo what is called off, for a node that ran ahead of the clock, in a stage dated so that it is over.
+
+        It changes nothing for any other node. Where another command follows for a link or a slot, that one serves.
+        """
+        line, over_us = self._line, -self._line.stage_us
+        commanded = {span.key for span in line.spans if span.made_us > LONG_AGO or span.released_us < NEVER}
+        for span in (span for span in self._called_off if span.key not in commanded):
+            if span.key in self._planned:
+                self._planned[span.key].made_us = over_us
+            elif ends := {node: end for node, end in span.ends.items() if node in self._slots}:
+                line.spans.append(Span(span.key, ends, released_us=over_us, carries=False, aimed=False))
+        restated = (self._retunes_us.keys() & self._slots.keys()) - {retune.node for retune in line.retunes}
+        line.retunes[:0] = [Retune(over_us, node, self._slots[node]) for node in restated]
+
+
+def _handed_over(before: dict[str, End], link: Link) -> dict[str, End]:
+    ends = link_ends(link)
+    for node, old in before.items():
+        if (from_antenna := old.from_antenna if old.antenna == ends[node].antenna else old.antenna) is not None:
+            ends[node] = ends[node]._replace(from_antenna=from_antenna)
+    return ends
