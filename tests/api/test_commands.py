@@ -40,7 +40,8 @@ def test_a_change_of_clock_does_not_leave_pending_stages_years_ahead(api, networ
     pending = api.report(network=network, nodes=square()[:2])
     api.put_network(network=network, **SETTINGS, timing={"lead_s": 500}, clock="reports")
     carried = changes(api.get_plan(network=network))
-    assert carried == {"1970-01-01T00:08:20Z": stage for stage in changes(pending).values()}
+    (linking,) = changes(pending).values()
+    assert carried == {"1970-01-01T00:08:20Z": linking}
     assert changes(api.report(network=network, nodes=square(time=at(0))[:2])) == {}
 
 

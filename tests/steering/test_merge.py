@@ -97,7 +97,7 @@ def test_what_can_no_longer_be_called_off_goes_ahead_and_is_undone():
 
 def test_what_is_called_off_is_undone_in_a_stage_that_is_over():
     told = revise(changing(BY_A, BY_G), BY_A, 0)
-    assert timed(told) == {-2: "+av -gv !v", 1: ""}
+    assert timed(told) == {-2: "-gv +av !v", 1: ""}
     assert told.schedule.stages[0].expires == told.schedule.stages[1].expires
     assert timed(revise(told, BY_A, 0)) == {1: ""}
 
