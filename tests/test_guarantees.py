@@ -19,7 +19,7 @@ from meshsteer.store.databases import open_store
 from tests.support.networks import SETTINGS, actions, at, grid, links, node, reasons, slots, square
 from tests.support.planners import FaultyPlanner
 from tests.support.services import running_service, served, wait_until
-from tests.support.transports import Grpc, RefusedError, Rest, grpc_request, metric
+from tests.support.transports import Grpc, RefusedError, Rest, grpc_refusals, grpc_request, metric
 
 
 @pytest.fixture
@@ -106,6 +106,45 @@ def test_retries_are_safe(api, network):
     assert api.put_constraints(network=network, drained=["a"]) == api.put_constraints(network=network, drained=["a"])
 
 
+def test_nothing_after_a_refusal_in_a_stream_is_applied(service, network):
+    messages = [square(), [{"id": "e", "lat_deg": 1, "lon_deg": 1}], [node("f", 500)]]
+    requests = [grpc_request(REPORT, {"network": network, "nodes": nodes}) for nodes in messages]
+    with Grpc(service) as rpc:
+        plans = rpc.stub.StreamReports(iter(requests), **rpc.options)
+        assert len(next(plans).nodes) == 4
+        with pytest.raises(RefusedError, match="mixed coordinate kinds"), grpc_refusals():
+            next(plans)
+        assert list(slots(rpc.report(network=network, nodes=[]))) == list("abcd")
+
+
+def test_only_time_in_which_a_node_could_be_heard_is_silence(tmp_path):
+    with served(tmp_path / "data") as server, Rest(server) as rest:
+        rest.put_network(network="n", **SETTINGS, silence={"stale_after_s": 1.5, "lost_after_s": 1.5})
+        rest.report(network="n", nodes=square())
+        server.process.send_signal(signal.SIGSTOP)
+        time.sleep(1.7)
+        server.process.send_signal(signal.SIGCONT)
+        plan = rest.report(network="n", nodes=square()[:1])
+        assert (plan["revision"], plan["lost"]) == (2, [])
+        wait_until(lambda: "d" in rest.report(network="n", nodes=square()[:1])["lost"])
+
+
+def test_an_unstored_plan_never_holds_up_a_stored_one(tmp_path, transport, planner):
+    with (
+        running_service(tmp_path, load=planner.load, workers=1, max_queue=1) as service,
+        transport(service) as api,
+        ThreadPoolExecutor() as threads,
+    ):
+        api.put_network(network="n", **SETTINGS)
+        held = threads.submit(api.plan, **SETTINGS, nodes=[node("slow", 0)])
+        assert planner.holding.wait(30)
+        try:
+            assert api.report(network="n", nodes=square())["revision"] == 1
+        finally:
+            planner.release.set()
+        assert list(slots(held.result())) == ["slow"]
+
+
 def test_a_restart_moves_no_antenna(tmp_path, database, monkeypatch):
     with running_service(tmp_path, **database) as service, Rest(service) as rest:
         rest.put_network(network="n", **SETTINGS)
@@ -177,7 +216,7 @@ def test_one_network_harms_no_other(tmp_path, planner):
         Rest(service) as rest,
         ThreadPoolExecutor() as threads,
     ):
-        with pytest.raises(RefusedError, match="INTERNAL"):
+        with pytest.raises(RefusedError, match="INTERNAL: the stored state of network 'damaged' is damaged"):
             rest.get_plan(network="damaged")
         large = threads.submit(rest.report, network="large", nodes=[*grid(6), node("slow", -500)])
         assert planner.holding.wait(30)

@@ -60,6 +60,14 @@ class UnavailableError(ServiceError):
     code, http_status, grpc_status = "unavailable", 503, "UNAVAILABLE"
 
 
+class DamagedError(ServiceError):
+    """What is stored of one network cannot be read. The others are not affected."""
+
+    def __init__(self, network: str, part: str, cause: str) -> None:
+        super().__init__(f"the stored {part} of network {network!r} is damaged ({cause})")
+        self.network, self.part = network, part
+
+
 ERRORS = {error.code: error for error in ServiceError.__subclasses__()} | {ServiceError.code: ServiceError}
 
 

@@ -49,6 +49,9 @@ class Metrics:
         self.ready = Gauge("ready", "1 when /readyz says yes.", **own)
         self.store_up = Gauge("store_up", "1 when the database answers, and took the last write.", **own)
         self.networks = Gauge("networks", "Stored networks.", **own)
+        self.network_damaged = Gauge(
+            "network_damaged", "1 for each network whose stored record was found unreadable.", ["network"], **own
+        )
         self.requests = Counter(
             "requests", "Requests, by `ok` or error code.", ["transport", "operation", "code"], **own
         )

@@ -99,8 +99,8 @@ def test_networks_are_limited_and_listed_in_byte_order(store):
         store.commit(write(0, network))
     with pytest.raises(OverloadedError):
         store.commit(write(0, "fourth"))
-    assert store.summaries(2) == [b"B", b"a"]
-    assert store.summaries(9, after="B", among={"B", "a-", "'; --"}) == [b"a-"]
+    assert store.summaries(2) == {"B": b"B", "a": b"a"}
+    assert store.summaries(9, after="B", among={"B", "a-", "'; --"}) == {"a-": b"a-"}
 
 
 def test_migrations_give_the_tables_that_the_code_uses(store):

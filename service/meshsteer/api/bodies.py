@@ -1,15 +1,18 @@
-"""A REST request's fields, gathered from its path, query and body."""
+"""What a REST client sends: fields in the path, query and body, and perhaps then the end of its connection."""
 
 import asyncio
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
 
-from meshsteer.api.calls import Gate
+from meshsteer.api.calls import CallerLeftError, Gate
 from meshsteer.api.operations import Operation
 from meshsteer.errors import InvalidError
 from meshsteer.fields import Message
+
+Result = TypeVar("Result")
 
 UPLOAD_S = 60.0
 _VALUES_PER_OBJECT = 4
@@ -24,6 +27,24 @@ async def read_fields(request: Request, operation: Operation[Message], gate: Gat
     if repeated := fields.keys() & request.path_params.keys():
         raise InvalidError(f"{min(repeated)}: this belongs in the path only")
     return fields | request.path_params
+
+
+async def while_connected(request: Request, work: Coroutine[Any, Any, Result]) -> Result:
+    """Cancels the work and raises `CallerLeftError` if the client hangs up. Read the body first."""
+
+    async def listen() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, listening = asyncio.create_task(work), asyncio.create_task(listen())
+    try:
+        await asyncio.wait([working, listening], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise CallerLeftError
+        return working.result()
+    finally:
+        working.cancel()
+        listening.cancel()
 
 
 async def _read_body(request: Request, gate: Gate) -> bytearray:

@@ -30,6 +30,10 @@ _COMPACTNESS = {"rest": 1, "grpc": 4}
 _SAFE_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 
 
+class CallerLeftError(Exception):
+    """The caller closed its connection before it had its answer."""
+
+
 def begin_request(offered_id: str | None) -> str:
     """Adopt the client's request id if it is harmless, or make one."""
     chosen = offered_id if offered_id and _SAFE_ID.fullmatch(offered_id) else secrets.token_hex(8)
@@ -46,7 +50,8 @@ class Call:
     grant: Grant
     network: str | None = None
 
-    async def run(self, fields: dict[str, Any]) -> Any:
+    async def run(self, fields: dict[str, Any], **extra: Any) -> Any:
+        """`extra` goes to the controller's method with the request."""
         if isinstance(nodes := fields.get("nodes"), list):  # Counted before each is validated.
             check_node_count(len(nodes), self.controller.settings.max_nodes)
         try:
@@ -57,7 +62,7 @@ class Call:
         if self.network is not None:
             self.grant.require_network(self.network)
         limited = {"among": self.grant.networks} if self.operation is operations.LIST_NETWORKS else {}
-        return await getattr(self.controller, self.operation.name)(request, **limited)
+        return await getattr(self.controller, self.operation.name)(request, **limited, **extra)
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Gate:
         except ServiceError as refusal:
             code = refusal.code
             raise
-        except (asyncio.CancelledError, GeneratorExit):
+        except (asyncio.CancelledError, GeneratorExit, CallerLeftError):
             code = "cancelled"
             raise
         except Exception as error:

@@ -1,14 +1,14 @@
 """A watch as server-sent events."""
 
-import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from meshsteer.api.bodies import read_fields
-from meshsteer.api.calls import Gate
+from meshsteer.api.bodies import read_fields, while_connected
+from meshsteer.api.calls import CallerLeftError, Gate
 from meshsteer.api.guard import refusal_json
 from meshsteer.api.operations import WATCH
 from meshsteer.control.answers import WatchEvent
@@ -36,7 +36,8 @@ class WatchResponse(Response):
                 notices = await call.run(fields)
                 await send({"type": "http.response.start", "status": 200, "headers": list(_HEADERS)})
                 begun = True
-                await _until_disconnect(asyncio.create_task(_send_events(notices, send)), receive)
+                with suppress(CallerLeftError):  # That is how a watch ends.
+                    await while_connected(self._request, _send_events(notices, send))
         except ServiceError as error:
             if not begun:
                 raise
@@ -55,17 +56,3 @@ def _event(event: WatchEvent) -> bytes:
     plan = event.plan or event.node_plan
     assert plan
     return b"id: %d-%b\ndata: %b\n\n" % (plan.revision, plan.plan_id.encode(), as_json(event))
-
-
-async def _until_disconnect(sending: asyncio.Task[None], receive: Receive) -> None:
-    async def listen() -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-
-    listening = asyncio.create_task(listen())
-    try:
-        for task in (await asyncio.wait([sending, listening], return_when=asyncio.FIRST_COMPLETED))[0]:
-            task.result()
-    finally:
-        sending.cancel()
-        listening.cancel()

@@ -9,13 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from meshsteer.api.access import Access
-from meshsteer.api.bodies import read_fields
-from meshsteer.api.calls import Gate
+from meshsteer.api.bodies import read_fields, while_connected
+from meshsteer.api.calls import CallerLeftError, Gate
 from meshsteer.api.events import WatchResponse
 from meshsteer.api.guard import Guard, refusal_response
 from meshsteer.api.map.routes import router as map_router
 from meshsteer.api.openapi import describe_api
-from meshsteer.api.operations import OPERATIONS, WATCH, Operation
+from meshsteer.api.operations import OPERATIONS, PLAN, WATCH, WHAT_IF, Operation
 from meshsteer.control.answers import Export
 from meshsteer.control.documents import as_json
 from meshsteer.errors import NotFoundError, ServiceError
@@ -58,6 +58,10 @@ def make_app(controller: Controller, access: Access) -> ASGIApp:
     async def refuse(_: Request, error: ServiceError) -> Response:
         return refusal_response(error)
 
+    @app.exception_handler(CallerLeftError)
+    async def answer_nobody(_: Request, error: CallerLeftError) -> Response:
+        return Response(status_code=499)
+
     @app.exception_handler(HTTPException)
     async def refuse_route(request: Request, error: HTTPException) -> Response:
         response = refusal_response(NotFoundError(f"no such route for {request.method}; see /openapi.json"))
@@ -73,7 +77,9 @@ def _endpoint(gate: Gate, operation: Operation[Message]) -> Callable[[Request], 
         if operation is WATCH:
             return WatchResponse(gate, request)
         with gate.call(operation, request.headers.get("authorization")) as call:
-            answer = await call.run(await read_fields(request, operation, gate))
+            work = call.run(await read_fields(request, operation, gate))
+            # A change is made even if its caller hangs up. A plan that is not stored is then of use to nobody.
+            answer = await (while_connected(request, work) if operation in (PLAN, WHAT_IF) else work)
             if isinstance(answer, Export):
                 return Response(answer.text, media_type=answer.media_type)
             return Response(as_json(answer), media_type="application/json")

@@ -15,6 +15,7 @@ from meshsteer.api.operations import OPERATIONS, REPORT, WATCH, Operation
 from meshsteer.api.protos import to_fields, to_proto
 from meshsteer.errors import InvalidError, ServiceError
 from meshsteer.fields import Message
+from meshsteer.runtime.batches import Stream
 from meshsteer.v1 import meshsteer_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -35,7 +36,8 @@ def make_handlers(gate: Gate) -> "dict[str, grpc.RpcMethodHandler[bytes, bytes]]
 
 async def _answer(gate: Gate, operation: Operation[Message], data: bytes, context: Context) -> bytes:
     async with _serving(context) as authorization:
-        return await _call(gate, operation, data, authorization)
+        with gate.call(operation, authorization) as call:
+            return _encode(operation, await call.run(_decode(gate, call, data)))
 
 
 async def _watch(gate: Gate, data: bytes, context: Context) -> None:
@@ -47,16 +49,29 @@ async def _watch(gate: Gate, data: bytes, context: Context) -> None:
 
 
 async def _stream_reports(gate: Gate, reports: AsyncIterator[bytes], context: Context) -> None:
-    """Reads ahead of the answers, and gives them in the order of the reports."""
+    """Reads ahead of the answers, and gives them in the order of the reports. Nothing after a refusal is applied."""
     async with _serving(context) as authorization:
         gate.access.admit(authorization, REPORT.role)
         answers: asyncio.Queue[asyncio.Task[bytes] | None] = asyncio.Queue()
-        room = asyncio.Semaphore(STREAM_WINDOW)
+        room, stream, refused = asyncio.Semaphore(STREAM_WINDOW), Stream(), False
+
+        async def report(data: bytes) -> bytes:
+            # Tasks start in order, and each is queued or refused before its first wait. So this holds back all that
+            # follow a refusal on arrival, and `stream` those that were queued before a refusal came.
+            nonlocal refused
+            if refused:
+                raise asyncio.CancelledError
+            try:
+                with gate.call(REPORT, authorization) as call:
+                    return _encode(REPORT, await call.run(_decode(gate, call, data), stream=stream))
+            except ServiceError:
+                refused = True
+                raise
 
         async def read() -> None:
             async for data in reports:
                 await room.acquire()
-                answers.put_nowait(asyncio.create_task(_call(gate, REPORT, data, authorization)))
+                answers.put_nowait(asyncio.create_task(report(data)))
 
         with gate.controller.stream():
             ends = asyncio.create_task(read()), asyncio.create_task(gate.controller.workers.stopping.wait())
@@ -78,11 +93,6 @@ async def _write(context: Context, data: bytes) -> None:
         await context.write(data)
     except grpc.aio.InternalError:  # The client left during the write.
         raise asyncio.CancelledError from None
-
-
-async def _call(gate: Gate, operation: Operation[Message], data: bytes, authorization: str | None) -> bytes:
-    with gate.call(operation, authorization) as call:
-        return _encode(operation, await call.run(_decode(gate, call, data)))
 
 
 @asynccontextmanager

@@ -3,53 +3,69 @@
 import math
 from collections.abc import Collection
 
-from meshsteer.control.config import Silence
 from meshsteer.control.links import Key
+from meshsteer.control.silence import timer_starts_s
 from meshsteer.control.state import NetworkState, Track
 
 
-def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, listening_since_s: float) -> float | None:
+def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, backlog_s: float) -> float | None:
     """Apply all that is due, and return the wall time at which more will be.
 
-    Silence counts only from `listening_since_s`: no node is blamed for an outage of the service.
+    Reports of the last `backlog_s` may not have been applied yet, so silence is judged as of that long ago.
     """
-    on_wall, now_s = state.settings.clock == "wall", state.now_s(wall_s)
+    now_s = state.now_s(wall_s)
     state.constraints = state.constraints.in_force(now_s)
-    deadlines_s = [ban.expires.timestamp() for ban in state.constraints.banned if ban.expires]
     for node, track in state.tracks.items():
-        state.tracks[node], due_s = _age(track, state.settings.silence, now_s, listening_since_s if on_wall else 0.0)
-        deadlines_s.append(due_s)
-    deadlines_s += _age_links(state, planned, now_s)
+        state.tracks[node] = _age(state, track, state.now_s(wall_s - backlog_s))
+    _age_links(state, planned, now_s)
+    return next_due_s(state, wall_s)
+
+
+def next_due_s(state: NetworkState, wall_s: float) -> float | None:
+    """The wall time at which a timer runs out, given that the timers were last run at `wall_s`."""
+    if state.settings.clock != "wall":
+        return None
+    deadlines_s = [ban.expires.timestamp() for ban in state.constraints.banned if ban.expires]
+    deadlines_s += [link.retry_s for link in state.links.values() if link.waiting]
+    if state.review_s is not None and state.review_s > wall_s:
+        deadlines_s.append(state.review_s)
+    for track in state.tracks.values():
+        stale_s, lost_s = _deadlines_s(state, track)
+        deadlines_s.append({"live": min(stale_s, lost_s), "stale": lost_s, "lost": math.inf}[track.status])
     due_s = min(deadlines_s, default=math.inf)
-    return due_s if on_wall and due_s < math.inf else None
+    return due_s if due_s < math.inf else None
 
 
-def _age(track: Track, silence: Silence, now_s: float, since_s: float) -> tuple[Track, float]:
-    if not silence.enabled:
-        return track if track.status == "live" else track.model_copy(update={"status": "live"}), math.inf
-    stale_s = max(track.heard_s, since_s) + silence.stale_after_s
-    # A node whose radio still holds a link has lost only its telemetry.
-    lost_s = max(track.heard_s, track.linked_s, since_s) + silence.lost_after_s
+def _deadlines_s(state: NetworkState, track: Track) -> tuple[float, float]:
+    """When the node goes stale, and when it is lost."""
+    silence = state.settings.silence
+    if track.node.fixed or not silence.enabled:
+        return math.inf, math.inf
+    starts_s = timer_starts_s(state, track)
+    return starts_s[0] + silence.stale_after_s, starts_s[1] + silence.lost_after_s
+
+
+def _age(state: NetworkState, track: Track, now_s: float) -> Track:
+    stale_s, lost_s = _deadlines_s(state, track)
+    if lost_s == math.inf:
+        return track if track.status == "live" else track.model_copy(update={"status": "live"})
     status = track.status
     if now_s >= lost_s:
         status = "lost"
     elif status == "live" and now_s >= stale_s:
         status = "stale"
-    if status != track.status:
-        track = track.model_copy(update={"status": status, "node": track.node.model_copy(update={"velocity": None})})
-    return track, {"live": min(stale_s, lost_s), "stale": lost_s, "lost": math.inf}[status]
+    if status == track.status:
+        return track
+    return track.model_copy(update={"status": status, "node": track.node.model_copy(update={"velocity": None})})
 
 
-def _age_links(state: NetworkState, planned: Collection[Key], now_s: float) -> list[float]:
-    deadlines_s, memory_s = [], state.settings.retry.longest_s
+def _age_links(state: NetworkState, planned: Collection[Key], now_s: float) -> None:
+    memory_s = state.settings.retry.longest_s
     for name, link in list(state.links.items()):
         forget_s = max(link.heard_s, link.retry_s) + memory_s
         if link.a not in state.tracks or link.b not in state.tracks or (now_s >= forget_s and link.key not in planned):
             del state.links[name]
-        elif link.waiting and now_s < link.retry_s:
-            deadlines_s.append(link.retry_s)
-        elif link.waiting:
+        elif link.waiting and now_s >= link.retry_s:
             state.links[name] = link.model_copy(update={"waiting": False})
         elif link.failures and now_s >= link.retry_s + memory_s:
             state.links[name] = link.model_copy(update={"failures": 0})
-    return deadlines_s

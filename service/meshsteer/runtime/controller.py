@@ -15,7 +15,7 @@ from meshsteer.control.state import Draft
 from meshsteer.errors import NotFoundError, OverloadedError, UnavailableError
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
-from meshsteer.runtime.batches import Change
+from meshsteer.runtime.batches import Change, Stream
 from meshsteer.runtime.engine import Engine
 from meshsteer.runtime.polling import keep_time
 from meshsteer.runtime.queues import Queues
@@ -24,9 +24,6 @@ from meshsteer.runtime.watches import Notice, follow
 from meshsteer.runtime.workers import Workers, lane_for
 from meshsteer.settings import Settings
 from meshsteer.store.store import Store
-
-# Plans that are not stored cannot merge, so fewer of them may wait.
-UNSTORED_SHARE = 1 / 32
 
 
 class Controller:
@@ -85,8 +82,7 @@ class Controller:
         nodes = max(len(request.nodes), len(request.previous.nodes) if request.previous else 0)
         check_node_count(nodes, max_nodes)
         lane = lane_for(nodes, request.options)
-        with self.workers.place(f"{lane} plans", UNSTORED_SHARE):
-            return await self.workers.run(lane, lambda drafter: drafter.plan_request(request, max_nodes))
+        return await self.workers.run_unstored(lane, lambda drafter: drafter.plan_request(request, max_nodes))
 
     async def put_network(self, request: requests.PutNetworkRequest) -> answers.Network:
         """Create a network, or change its settings."""
@@ -104,19 +100,28 @@ class Controller:
     ) -> answers.NetworkList:
         """List the networks that the token may read, a page at a time."""
         found = await self.records.summaries(request.page_size + 1, request.page_token or "", among)
-        page = found[: request.page_size]
-        return answers.NetworkList(networks=page, next_page_token=page[-1].id if len(found) > len(page) else None)
+        page = list(found)[: request.page_size]
+        return answers.NetworkList(
+            networks=[summary for network in page if (summary := found[network])],
+            next_page_token=page[-1] if len(found) > len(page) else None,
+        )
 
     async def delete_network(self, request: requests.NetworkRequest) -> answers.Deleted:
         """Delete a network and its history, and end its watches."""
         await self.records.delete(request.network)
         return answers.Deleted()
 
-    async def report(self, request: requests.ReportRequest) -> answers.NetworkPlan:
+    async def report(self, request: requests.ReportRequest, stream: Stream | None = None) -> answers.NetworkPlan:
         """Report positions and links, and get a stored plan that includes them."""
         nodes, links, wall_s = request.nodes, request.links, time.time()
-        ids = frozenset(node.id for node in nodes)
-        plan = await self._change(request, Change(lambda draft: changes.report(draft, nodes, links, wall_s), True, ids))
+        change = Change(
+            lambda draft: changes.report(draft, nodes, links, wall_s),
+            merges=True,
+            nodes=frozenset(node.id for node in nodes),
+            is_report=True,
+            stream=stream,
+        )
+        plan = await self._change(request, change)
         self.metrics.reports.labels("believed").inc(len(nodes) + len(links) - len(plan.rejected))
         for rejection in plan.rejected:
             self.metrics.reports.labels(rejection.reason).inc()
@@ -156,8 +161,7 @@ class Controller:
 
         nodes = len(stored.state.tracks.keys() | {node.id for node in request.nodes})
         lane = lane_for(nodes, request.options or stored.state.settings.options)
-        with self.workers.place(f"{lane} plans", UNSTORED_SHARE):
-            return await self.workers.run(lane, suppose)
+        return await self.workers.run_unstored(lane, suppose)
 
     async def get_plan(self, request: requests.GetPlanRequest) -> answers.NetworkPlan:
         """Read the current plan, or a recent one."""
@@ -188,7 +192,9 @@ class Controller:
         summaries = []
         if self.records.readable:
             with suppress(UnavailableError):
-                summaries = await self.records.summaries(self.settings.max_network_series)
+                summaries = list(
+                    filter(None, (await self.records.summaries(self.settings.max_network_series)).values())
+                )
         now = datetime.now(UTC)
         return await asyncio.to_thread(self.metrics.page, (views.figures(summary, now) for summary in summaries))
 

@@ -13,8 +13,9 @@ from weakref import WeakValueDictionary
 
 from meshsteer.control.answers import NetworkPlan, Summary
 from meshsteer.control.state import NetworkState
-from meshsteer.errors import NotFoundError, UnavailableError
+from meshsteer.errors import DamagedError, NotFoundError, UnavailableError
 from meshsteer.metrics import Metrics
+from meshsteer.runtime.damage import Damage, decode, decode_summary
 from meshsteer.runtime.published import Published
 from meshsteer.store.databases import CONNECTIONS
 from meshsteer.store.store import ConflictError, Head, Store, Write
@@ -45,8 +46,8 @@ class Version:
 class Records:
     def __init__(self, store: Store, metrics: Metrics) -> None:
         self.store, self._metrics = store, metrics
-        self.working_since_s = time.time()
-        """Since the start, or the database's last failure."""
+        self._failed_s = 0.0
+        self._damage = Damage(metrics)
         self.readable = True
         self._writable = True
         self._threads = ThreadPoolExecutor(CONNECTIONS, "store")
@@ -63,7 +64,7 @@ class Records:
             async with asyncio.timeout(SERVER_TIMEOUT_S if self.store.shared else None):
                 return await asyncio.get_running_loop().run_in_executor(self._threads, operation)
         except (UnavailableError, TimeoutError) as error:
-            self.working_since_s = time.time()
+            self._failed_s = time.time()
             raise UnavailableError(str(error) or "the database does not answer") from error
 
     async def head(self, network: str) -> Head | None:
@@ -87,6 +88,7 @@ class Records:
             log.info("the database is back")
         self.readable = True
         self._metrics.networks.set(len(heads))
+        self._damage.keep_only(heads)
         for network, version in cached.items():
             self._forget_if_differs(network, version, heads.get(network))
         return heads
@@ -95,7 +97,7 @@ class Records:
         """May lag another replica's write until the next `head` or `poll`."""
         if network not in self._cache:
             async with self._lock(network):
-                if network not in self._cache and (version := await self.call(lambda: self._load(network))):
+                if network not in self._cache and (version := await self._load(network)):
                     self._cache[network] = version
         return self._cache.get(network)
 
@@ -110,14 +112,32 @@ class Records:
     async def past_plan(self, network: str, revision: int) -> NetworkPlan | None:
         def read() -> NetworkPlan | None:
             document = self.store.plan(network, revision)
-            return NetworkPlan.model_validate_json(document) if document else None
+            return None if document is None else decode(NetworkPlan, document, network, "plan")
 
         return await self.call(read)
 
-    async def summaries(self, limit: int, after: str = "", among: Collection[str] | None = None) -> list[Summary]:
-        return await self.call(
-            lambda: list(map(Summary.model_validate_json, self.store.summaries(limit, after, among)))
+    async def summaries(
+        self, limit: int, after: str = "", among: Collection[str] | None = None
+    ) -> dict[str, Summary | None]:
+        """By network, in order of id. None stands for one that is damaged."""
+        damaged: list[DamagedError] = []
+
+        def read(network: str, document: bytes) -> Summary | None:
+            try:
+                return decode_summary(document, network)
+            except DamagedError as error:
+                damaged.append(error)
+                return None
+
+        found = await self.call(
+            lambda: {name: read(name, each) for name, each in self.store.summaries(limit, after, among).items()}
         )
+        for error in damaged:
+            self._damage.found(error)
+        for network, summary in found.items():
+            if summary:
+                self._damage.clear(network, only_part="summary")
+        return found
 
     async def commit(self, write: Write, version: Version) -> None:
         """Watchers learn of a version only after it is durable."""
@@ -132,12 +152,14 @@ class Records:
             self._writable = True
             self._forget(write.network)
             self._cache[write.network] = version
+            self._damage.clear(write.network)
 
     async def delete(self, network: str) -> None:
         async with self._lock(network):
             try:
                 if not await self.call(lambda: self.store.delete(network)):
                     raise no_network(network)
+                self._damage.clear(network)
             finally:
                 self._forget(network)
 
@@ -152,15 +174,25 @@ class Records:
         waiting_since_s = time.time()
         async with self._locks.setdefault(network, asyncio.Lock()):
             # Or each request in the line would sit out its own timeout in turn.
-            if not self.readable and self.working_since_s > waiting_since_s:
+            if not self.readable and self._failed_s > waiting_since_s:
                 raise UnavailableError("the database does not answer")
             yield
 
-    def _load(self, network: str) -> Version | None:
-        if (record := self.store.load(network)) is None:
-            return None
-        state, summary = NetworkState.model_validate_json(record.state), Summary.model_validate_json(record.summary)
-        return Version(record.etag, record.due_s, state, NetworkPlan.model_validate_json(record.plan), summary)
+    async def _load(self, network: str) -> Version | None:
+        def read() -> Version | None:
+            if (record := self.store.load(network)) is None:
+                return None
+            state = decode(NetworkState, record.state, network, "state")
+            plan = decode(NetworkPlan, record.plan, network, "plan")
+            return Version(record.etag, record.due_s, state, plan, decode_summary(record.summary, network))
+
+        try:
+            version = await self.call(read)
+        except DamagedError as error:
+            self._damage.found(error)
+            raise
+        self._damage.clear(network)
+        return version
 
     def _forget_if_differs(self, network: str, cached: Version | None, head: Head | None) -> None:
         if cached and self._cache.get(network) is cached and (head is None or head.etag != cached.etag):

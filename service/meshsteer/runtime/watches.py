@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from meshsteer.control.requests import WatchRequest
-from meshsteer.errors import NotFoundError
+from meshsteer.errors import DamagedError, NotFoundError
 from meshsteer.runtime.published import Encoder, Published
 from meshsteer.runtime.records import Records, Version
 
@@ -53,7 +54,8 @@ async def _next(records: Records, head: Version, revision: int | None, plan_id: 
     if plan_id and head.plan.previous_plan_id == plan_id:
         return Notice(head.published, False, node)
     if plan_id and revision is not None and revision < head.plan.revision:
-        missed = await records.past_plan(head.plan.network, revision + 1)
-        if missed and missed.previous_plan_id == plan_id:
-            return Notice(Published(missed), False, node)
+        with suppress(DamagedError):  # The snapshot serves as well.
+            missed = await records.past_plan(head.plan.network, revision + 1)
+            if missed and missed.previous_plan_id == plan_id:
+                return Notice(Published(missed), False, node)
     return Notice(head.published, True, node)

@@ -6,9 +6,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, bindparam, case, delete, exc, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Double,
+    Engine,
+    LargeBinary,
+    bindparam,
+    case,
+    cast,
+    delete,
+    exc,
+    func,
+    insert,
+    select,
+    update,
+)
 
-from meshsteer.errors import OverloadedError, UnavailableError
+from meshsteer.errors import DamagedError, OverloadedError, UnavailableError
 from meshsteer.store.tables import networks, plans
 
 
@@ -48,8 +62,12 @@ class Write:
     """None if the revision is the one stored already."""
 
 
+# SQLite lets any column hold any type, and one row's stray text must not fail a query over all the networks.
+_DUE_S = cast(networks.c.due_s, Double)
+_SUMMARY, _STATE, _PLAN = (cast(column, LargeBinary) for column in (networks.c.summary, networks.c.state, plans.c.plan))
+
 # Built once: making a statement costs more than running it.
-_HEADS = select(networks.c.id, networks.c.etag, networks.c.due_s, networks.c.next_writer)
+_HEADS = select(networks.c.id, networks.c.etag, _DUE_S, networks.c.next_writer)
 _IS_NETWORK = networks.c.id == bindparam("name")
 _HEAD = _HEADS.where(_IS_NETWORK)
 _UPDATE = (
@@ -87,21 +105,28 @@ class Store:
 
     def load(self, network: str) -> Record | None:
         current = (plans.c.network == networks.c.id) & (plans.c.revision == networks.c.revision)
-        query = select(networks, plans.c.plan).join(plans, current).where(_IS_NETWORK)
+        columns = networks.c.etag, _DUE_S, _SUMMARY, _STATE, _PLAN
+        query = select(*columns).select_from(networks).outerjoin(plans, current).where(_IS_NETWORK)
         with _transaction(self.reader) as connection:
             row = connection.execute(query, {"name": network}).first()
-        return Record(row.etag, row.due_s, row.summary, row.state, zlib.decompress(row.plan)) if row else None
+        if row is None:
+            return None
+        etag, due_s, summary, state, plan = row
+        if plan is None:
+            raise DamagedError(network, "plan", "it is missing")
+        return Record(etag, due_s, summary, state, _unpacked(network, plan))
 
     def plan(self, network: str, revision: int) -> bytes | None:
         with _transaction(self.reader) as connection:
-            plan = connection.scalar(select(plans.c.plan).filter_by(network=network, revision=revision))
-        return zlib.decompress(plan) if plan else None
+            plan = connection.scalar(select(_PLAN).where(plans.c.network == network, plans.c.revision == revision))
+        return None if plan is None else _unpacked(network, plan)
 
-    def summaries(self, limit: int, after: str = "", among: Collection[str] | None = None) -> list[bytes]:
-        """In order of id."""
-        query = select(networks.c.summary).where(networks.c.id > after).order_by(networks.c.id).limit(limit)
+    def summaries(self, limit: int, after: str = "", among: Collection[str] | None = None) -> dict[str, bytes]:
+        """By network, in order of id."""
+        query = select(networks.c.id, _SUMMARY).where(networks.c.id > after).order_by(networks.c.id).limit(limit)
         with _transaction(self.reader) as connection:
-            return list(connection.scalars(query if among is None else query.where(networks.c.id.in_(among))))
+            rows = connection.execute(query if among is None else query.where(networks.c.id.in_(among)))
+            return {row.id: row[1] for row in rows}
 
     def commit(self, write: Write) -> None:
         """Store the state and the plan together, durably, unless someone else wrote first."""
@@ -125,9 +150,21 @@ class Store:
         with _transaction(self.writer) as connection:
             connection.execute(update(networks).filter_by(id=network).values(next_writer=writer))
 
+    def postpone(self, network: str, etag: str, due_s: float) -> None:
+        """Put off the network's timers, unless it has been written since."""
+        with _transaction(self.writer) as connection:
+            connection.execute(update(networks).filter_by(id=network, etag=etag).values(due_s=due_s))
+
     def delete(self, network: str) -> bool:
         with _transaction(self.writer) as connection:
             return bool(connection.execute(delete(networks).filter_by(id=network)).rowcount)
+
+
+def _unpacked(network: str, plan: bytes) -> bytes:
+    try:
+        return zlib.decompress(plan)
+    except zlib.error as error:
+        raise DamagedError(network, "plan", str(error)) from None
 
 
 @contextmanager
