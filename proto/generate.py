@@ -38,13 +38,15 @@ package meshsteer.v1;
 import "google/protobuf/timestamp.proto";
 
 // An answer to a change means that the change and its plan are durable. After UNAVAILABLE or RESOURCE_EXHAUSTED,
-// the client waits and sends the same request again, to any replica.
+// the client waits and sends the same request again, to any replica. But do not resend a message that is over the size
+// limit: gRPC itself refuses it with RESOURCE_EXHAUSTED and the words "larger than max", and always will. Split it.
 service Controller {
 """
 STREAMS = """\
-  // Reports in, plans out: one answer for each message, in order, as from Report. Messages that wait together share
-  // a plan, and each may name any network. A refusal ends the stream; the client opens another, and sends again what
-  // was not answered.
+  // Reports in, plans out: one answer for each message, in order, as from Report. Each may name any network, and
+  // consecutive messages for one network share a plan if they wait together. A refusal ends the stream: it is that of
+  // the first unanswered message, and no later one is applied. The client opens another, and sends again what was not
+  // answered, leaving out a message that was refused as invalid or for its size.
   rpc StreamReports(stream ReportRequest) returns (stream NetworkPlan);
 }
 
