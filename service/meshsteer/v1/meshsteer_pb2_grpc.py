@@ -27,7 +27,8 @@ if _version_not_supported:
 
 class ControllerStub:
     """An answer to a change means that the change and its plan are durable. After UNAVAILABLE or RESOURCE_EXHAUSTED,
-    the client waits and sends the same request again, to any replica.
+    the client waits and sends the same request again, to any replica. But do not resend a message that is over the size
+    limit: gRPC itself refuses it with RESOURCE_EXHAUSTED and the words "larger than max", and always will. Split it.
     """
 
     def __init__(self, channel):
@@ -125,7 +126,8 @@ class ControllerStub:
 
 class ControllerServicer:
     """An answer to a change means that the change and its plan are durable. After UNAVAILABLE or RESOURCE_EXHAUSTED,
-    the client waits and sends the same request again, to any replica.
+    the client waits and sends the same request again, to any replica. But do not resend a message that is over the size
+    limit: gRPC itself refuses it with RESOURCE_EXHAUSTED and the words "larger than max", and always will. Split it.
     """
 
     def Plan(self, request, context):
@@ -241,9 +243,10 @@ class ControllerServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StreamReports(self, request_iterator, context):
-        """Reports in, plans out: one answer for each message, in order, as from Report. Messages that wait together share
-        a plan, and each may name any network. A refusal ends the stream; the client opens another, and sends again what
-        was not answered.
+        """Reports in, plans out: one answer for each message, in order, as from Report. Each may name any network, and
+        consecutive messages for one network share a plan if they wait together. A refusal ends the stream: it is that of
+        the first unanswered message, and no later one is applied. The client opens another, and sends again what was not
+        answered, leaving out a message that was refused as invalid or for its size.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -347,7 +350,8 @@ def add_ControllerServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Controller:
     """An answer to a change means that the change and its plan are durable. After UNAVAILABLE or RESOURCE_EXHAUSTED,
-    the client waits and sends the same request again, to any replica.
+    the client waits and sends the same request again, to any replica. But do not resend a message that is over the size
+    limit: gRPC itself refuses it with RESOURCE_EXHAUSTED and the words "larger than max", and always will. Split it.
     """
 
     @staticmethod
