@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from meshsteer.training.data import write_lessons
 
@@ -8,3 +9,10 @@ def data_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("lessons") / "data.jsonl"
     list(write_lessons(path, 60, moves_a_node=100))
     return path
+
+
+@pytest.fixture(autouse=True)
+def _whole_floats():
+    """Training flushes subnormal floats to zero on its thread, and Hypothesis refuses to run there."""
+    yield
+    torch.set_flush_denormal(False)
