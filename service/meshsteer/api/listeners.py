@@ -64,7 +64,7 @@ class RestServer(uvicorn.Server):
                 (settings.host, settings.http_port),
                 family=family,
                 backlog=config.backlog,
-                dualstack_ipv6=family == socket.AF_INET6,
+                dualstack_ipv6=family == socket.AF_INET6 and socket.has_dualstack_ipv6(),
             )
         except OSError as error:
             raise StartError(
