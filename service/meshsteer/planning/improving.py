@@ -138,6 +138,7 @@ class Improver:
             selection, weak = self._shed(candidates, selection, movable)
         if weak.any():
             selection = quieten(self.permits, candidates, selection, weak, self.watch.checkpoint)
+            self.watch.checkpoint()
             weak &= find_weak_links(self.permits, candidates, selection)
         return self._rewire(selection, weak, work, update) if weak.any() else candidates.topology(selection)
 
@@ -165,6 +166,5 @@ class Improver:
         return Search(terrain, budget, self.rng).improve(starts)
 
     def _shed(self, candidates: Candidates, selection: Selection, movable: Bools) -> tuple[Selection, Bools]:
-        self.watch.checkpoint()
         droppable = movable[candidates.ends].all(1) & ~candidates.pinned
-        return shed_weak_links(self.permits, candidates, selection, droppable)
+        return shed_weak_links(self.permits, candidates, selection, droppable, self.watch.checkpoint)

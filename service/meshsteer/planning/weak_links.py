@@ -15,14 +15,16 @@ _MOST_SILENCED = 64
 
 
 def shed_weak_links(
-    permits: Permits, candidates: Candidates, valid: Selection, droppable: Bools
+    permits: Permits, candidates: Candidates, valid: Selection, droppable: Bools, checkpoint: Callable[[], None]
 ) -> tuple[Selection, Bools]:
     """Drop the weak links that only interfere. Also returns those that are needed to hold the network together."""
+    checkpoint()
     weak = find_weak_links(permits, candidates, valid) & droppable
     selection = Selection(valid.chosen & ~weak, valid.slots.copy())
     if not weak.any():
         return selection, weak
     join_parts(candidates, selection, np.flatnonzero(weak))
+    checkpoint()
     return selection, weak & find_weak_links(permits, candidates, selection)
 
 

@@ -78,11 +78,8 @@ def anneal(
                 tries = 2 * rows if move == 0 else 4 + rows // 4 if is_record else 1
                 pool_changed = separate(cuts, mesh, resistance, dice, change_count, tries)
                 accepted = trial + weights.log_capacity * log_capacity(cuts) > needed
-        accepted = accepted and count_parts(draft, mesh) <= part_count
+        accepted = accepted and _accept_if_joined(draft, mesh, resistance, change_count, part_count)
         if accepted:
-            accept_resistance(resistance, mesh, change_count)
-            accept_changes(mesh, draft)
-            update_slopes(resistance, mesh)
             # Priced again with the new slopes, as the next trials will be.
             total, log_trees, _ = try_resistance(resistance, mesh)
             smooth = (
@@ -98,6 +95,17 @@ def anneal(
             copy_into(best, draft)
     standing[_TEMPERATURE], standing[_PREFERENCE] = temperature, preference
     standing[_SMOOTH], standing[_CAPACITY], standing[_WEAK_LINKS] = smooth, capacity, weak_links
+
+
+@inner
+def _accept_if_joined(draft: Draft, mesh: Mesh, resistance: Resistance, change_count: int, part_count: int) -> bool:
+    """Written out in the loop, this compiles to code that slows every move by a fifth."""
+    if count_parts(draft, mesh) > part_count:
+        return False
+    accept_resistance(resistance, mesh, change_count)
+    accept_changes(mesh, draft)
+    update_slopes(resistance, mesh)
+    return True
 
 
 @inner
