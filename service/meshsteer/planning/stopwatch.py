@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 _SLICE_S = 0.01
-_FIRST_SLICE_STEPS = 128
 _MOST_GROWTH = 8
 
 
@@ -30,12 +29,12 @@ class Stopwatch:
         self._last_s = now_s
 
 
-def slices(steps: int, checkpoint: Callable[[], None]) -> Iterator[tuple[int, int]]:
+def slices(steps: int, checkpoint: Callable[[], None], first_length: int = 128) -> Iterator[tuple[int, int]]:
     """Cut a compiled loop into ranges of about 10 ms, with a checkpoint before each.
 
     They go by the clock, so the loop's result must not depend on where they fall.
     """
-    start, length = 0, _FIRST_SLICE_STEPS
+    start, length = 0, first_length
     while start < steps:
         checkpoint()
         began_s, stop = time.perf_counter(), min(steps, start + length)

@@ -22,6 +22,7 @@ _FIGURES = 6
 NODE_0, NODE_1, PORT_0, PORT_1, ARC_0, ARC_1 = range(6)  # rows of `Mesh.wiring`
 TOP, TRIAL_TOP = range(2)  # entries of `Mesh.counts`
 
+_FIRST_SLICE_ENTRIES = 8192
 _WEAK_MARGIN = 1.001  # covers the single precision here
 _WEAK_SHARE = 0.002  # a weak link keeps a trace of its rate, which shows the search the way to mend it
 
@@ -60,8 +61,12 @@ def make_mesh(channel: Channel, link_count: int) -> Mesh:
 def place_all(mesh: Mesh, draft: Draft, checkpoint: Callable[[], None]) -> None:
     """Start again from the draft's links."""
     mesh.counts[TOP], mesh.place[:] = 0, -1
-    links = np.flatnonzero(draft.chosen)
-    for start, stop in slices(len(links), checkpoint):
+    links, node_count = np.flatnonzero(draft.chosen), len(draft.slots)
+    first_length = 1 + _FIRST_SLICE_ENTRIES // node_count
+    # The first link would write to every row, and in a large network mapping all those pages takes long.
+    for start, stop in slices(node_count, checkpoint, first_length):
+        mesh.placed_reach[:, start:stop, :1] = 0
+    for start, stop in slices(len(links), checkpoint, first_length):
         _place(mesh, draft, links[start:stop])
 
 
