@@ -81,7 +81,7 @@ class Metrics:
 
     def observe_plan(self, outcome: Outcome) -> None:
         self.plans.labels(outcome.plan.mode, outcome.plan.method).inc()
-        self.fallbacks.inc(outcome.plan.fallback_reason is not None)
+        self.fallbacks.inc(outcome.model_failed)
         for stage, seconds in outcome.stage_seconds.items():
             self.stage_seconds.labels(stage).observe(seconds)
         for kind, count in outcome.corrections.items():

@@ -1,6 +1,9 @@
 """Commands lead from what the antennas have been told."""
 
+import pytest
+
 from tests.support.networks import SETTINGS, actions, at, links, node, pair, slots, square
+from tests.support.transports import RefusedError
 
 
 def changes(plan):
@@ -60,3 +63,13 @@ def test_an_adopted_link_is_released_if_it_is_dropped_and_handed_over_if_its_ant
     assert [beams for beams, *_ in changes(plan).values()] == [{("b", "release", "c"), ("c", "release", "b")}]
     handovers = [beam for beam in plan["schedule"]["stages"][0]["beams"] if beam["action"] == "handover"]
     assert [(beam["node"], beam["from_antenna"], beam["antenna"]) for beam in handovers] == [("a", 3, 1)]
+
+
+def test_a_plan_that_is_not_stored_carries_on_the_stages_of_its_previous_plan(api):
+    request = {**SETTINGS, "nodes": square(), "timing": {"stage_s": 2}}
+    first = api.plan(**request, time=at(0))
+    second = api.plan(**request, time=at(0.05), previous={"nodes": square(), "plan": first})
+    assert changes(second) == changes(first) != {}
+    first["schedule"]["stages"] *= 2
+    with pytest.raises(RefusedError, match=r"INVALID_ARGUMENT: .*in order of time"):
+        api.plan(**request, time=at(1), previous={"nodes": square(), "plan": first})

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.networks import SETTINGS, actions, at, from_now, links, node, pair, slots, square
 from tests.support.services import wait_until
-from tests.support.transports import RefusedError
+from tests.support.transports import RefusedError, Rest
 
 STAR = {
     "nodes": [{"id": name, "slot": int(name == "a")} for name in "abcd"],
@@ -133,3 +133,35 @@ def test_what_if_changes_nothing(api, network, plan):
     supposed = api.what_if(network=network, without=["a"], nodes=[node("b", 90_000), node("e", 91_000)])
     assert (supposed["islands"], "establish" in actions(supposed)) == ([["b", "e"], ["c", "d"]], True)
     assert (api.get_plan(network=network), api.get_network(network=network)) == (plan, before)
+
+
+def test_constraints_that_name_no_known_node_are_listed(api, network, plan):
+    plan = api.put_constraints(network=network, pinned=[pair("ab"), pair("aB")], gateways=["z"])
+    assert plan["unmet"] == [
+        {"constraint": "pinned", "nodes": ["B", "a"], "reason": "unknown_node"},
+        {"constraint": "gateways", "nodes": ["z"], "reason": "unknown_node"},
+    ]
+    assert len(api.report(network=network, nodes=[node("z", 2000)])["unmet"]) == 1
+
+
+def test_an_antenna_that_is_gone_flags_only_its_own_entry(api, network, plan):
+    api.put_constraints(network=network, disabled_antennas=[{"node": "a", "antenna": 3}], pinned=[pair("ab")])
+    api.report(network=network, nodes=[node("a", 0, antennas=[{"mount_deg": 90}])])
+    plan = api.edit_constraints(network=network, add={"gateways": ["a"]})
+    assert plan["unmet"] == [{"constraint": "disabled_antennas", "nodes": ["a"], "reason": "no_such_antenna"}]
+    assert "ab" in links(plan)
+    with pytest.raises(RefusedError, match="no antenna 2"):
+        api.edit_constraints(network=network, add={"disabled_antennas": [{"node": "a", "antenna": 2}]})
+
+
+@pytest.mark.parametrize("expires", [3600, 1.9e9, "3600"])
+def test_a_ban_cannot_expire_at_a_number(service, network, expires):
+    with Rest(service) as rest, pytest.raises(RefusedError, match=r"banned\[0\].expires: should be an RFC 3339 time"):
+        rest.put_constraints(network=network, banned=[pair("ab", expires=expires)])
+
+
+def test_a_plan_for_gateways_states_what_they_can_exchange(api, network, plan):
+    assert "estimated_traffic_mbps" not in plan
+    plan = api.put_constraints(network=network, gateways=["a"], traffic="gateways")
+    at_gateway = [link[end]["tx_rate_mbps"] for link in plan["links"] if link["a"]["node"] == "a" for end in "ab"]
+    assert 0.5 * sum(at_gateway) < plan["estimated_traffic_mbps"] <= sum(at_gateway) + 0.01

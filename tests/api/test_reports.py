@@ -65,9 +65,10 @@ def test_without_a_time_no_speed_is_inferred(api, network):
 
 def test_velocity_is_estimated_from_stated_times_unless_it_is_reported(api, recording):
     velocity = {"east_mps": 1, "north_mps": 2, "up_mps": 3}
-    moved = [node("a", 40, -20, z_m=4, time=at(4)), node("b", 1040, time=at(4), velocity=velocity)]
+    api.report(network=recording, nodes=square(time=at(4), z_m=0))
+    moved = [node("a", 40, -20, z_m=20, time=at(8)), node("b", 1040, time=at(8), velocity=velocity)]
     places = positions(api.report(network=recording, nodes=moved))
-    assert places["a"]["velocity"] == {"east_mps": 10, "north_mps": -5, "up_mps": 1}
+    assert places["a"]["velocity"] == {"east_mps": 10, "north_mps": -5, "up_mps": 5}
     assert places["b"]["velocity"] == velocity
 
 
@@ -104,7 +105,7 @@ def test_timers_run_on_the_wall_clock_with_no_request(api, network):
 
 def test_fixed_sites_never_expire(api, recording):
     api.put_network(network=recording, **SETTINGS, clock="reports", silence={"enabled": False})
-    plan = api.report(network=recording, nodes=[node("a", 0, time=at(50_000))])
+    plan = api.report(network=recording, nodes=square(time=at(50_000))[:3])
     assert (plan["stale"], plan["lost"], plan["time"]) == ([], [], "2020-01-01T13:53:20Z")
 
 

@@ -56,3 +56,14 @@ def actions(plan):
 
 def pair(ends, **more):
     return {"a": ends[0], "b": ends[1], **more}
+
+
+def aim_deg(plan, node_id, peer):
+    """The azimuth that the plan's last command gives."""
+    beams = [beam for stage in plan["schedule"]["stages"] for beam in stage["beams"]]
+    return [beam["azimuth_deg"] for beam in beams if (beam["node"], beam["peer"]) == (node_id, peer)][-1]
+
+
+def seconds_of(time):
+    """The inverse of `at`."""
+    return (datetime.fromisoformat(time) - START).total_seconds()

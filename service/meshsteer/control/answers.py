@@ -19,7 +19,7 @@ class ScheduledPlan(Plan):
     """A plan that is not stored."""
 
     schedule: Schedule | None = None
-    """The commands that lead here from the previous plan."""
+    """The commands that lead here from what the nodes have been told."""
 
 
 class LinkState(Pair):
@@ -38,7 +38,7 @@ class NetworkPlan(ScheduledPlan):
     """One revision of a stored network."""
 
     schedule: Schedule
-    """The commands that lead here from the revision before."""
+    """The commands that lead here from what the nodes have been told."""
     network: NetworkId
     revision: Integer
     """0 when the network is created, and one more for each plan after that."""
@@ -126,6 +126,8 @@ class Network(NetworkSettings):
 class NetworkList(Message):
     networks: list[Summary]
     """In order of id."""
+    damaged: list[NetworkId] = []
+    """Those of this page whose stored figures cannot be read."""
     next_page_token: str | None = None
     """Absent on the last page."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from meshsteer.control.clock import receive, restart_timers
+from meshsteer.control.clock import receive, shift_times
 from meshsteer.control.config import NetworkSettings
 from meshsteer.control.fixes import filled_in, make_room, remove_node, take_fixes
 from meshsteer.control.links import take_link_reports
@@ -19,31 +19,40 @@ from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
 
 def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
     state = draft.state
-    new_clock, state.settings = settings.clock != state.settings.clock, settings
-    if new_clock:
-        state.report_clock_s, state.leaps = None, 0
-        restart_timers(state, state.now_s(wall_s))
+    before, then_s, state.settings = state.settings, state.now_s(wall_s), settings
+    anew: dict[str, Any] = {}
+    if settings.clock != before.clock:
+        state.report_clock_s, state.departed_s = None, {}
+        shift_times(state, state.now_s(wall_s) - then_s)
+        anew = {"stated_s": None, "interval_s": None, "lags_s": ()}
+    if (settings.clock, settings.silence) != (before.clock, before.silence):
+        # No node is blamed for a silence that was allowed when it began.
+        anew["heard_s"] = state.now_s(wall_s)
+        state.tracks = {node: track.model_copy(update=anew) for node, track in state.tracks.items()}
 
 
 def report(draft: Draft, nodes: Sequence[NodeReport], links: Sequence[LinkReport], wall_s: float) -> list[Rejection]:
-    times = [node.time for node in nodes] + [link.time for link in links]
-    receipt = receive(draft.state, [time.timestamp() for time in times if time], wall_s)
+    fixes_s = {node.id: node.time.timestamp() for node in nodes if node.time}
+    receipt = receive(draft.state, fixes_s, [link.time.timestamp() for link in links if link.time], wall_s)
     return take_fixes(draft, nodes, receipt) + take_link_reports(draft, links, receipt)
 
 
 def constrain(draft: Draft, constraints: Constraints, wall_s: float) -> None:
-    nodes = [track.node for track in draft.state.tracks.values()]
-    draft.state.constraints = checked(constraints, nodes, draft.state.now_s(wall_s), draft.max_nodes)
+    state = draft.state
+    nodes = [track.node for track in state.tracks.values()]
+    state.constraints = checked(constraints, state.constraints, nodes, state.now_s(wall_s), draft.max_nodes)
 
 
-def checked(constraints: Constraints, nodes: Sequence[Node], now_s: float, max_nodes: int) -> Constraints:
+def checked(
+    constraints: Constraints, standing: Constraints | None, nodes: Sequence[Node], now_s: float, max_nodes: int
+) -> Constraints:
     """The constraints that are in force now, unless they are too many or contradict each other."""
     for name in ConstraintEntries.model_fields:
         if len(getattr(constraints, name)) > MOST_ANTENNAS * max_nodes:
             raise TooLargeError(f"{name}: at most {MOST_ANTENNAS * max_nodes} entries")
     constraints = constraints.in_force(now_s)
     try:
-        check_constraints(constraints, nodes)
+        check_constraints(constraints, nodes, standing)
     except ValueError as contradiction:
         raise InvalidError(f"constraints: {contradiction}") from None
     return constraints

@@ -1,46 +1,54 @@
-"""Which position reports to believe, and what they say about velocity."""
+"""Which position reports to believe."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from meshsteer.control.clock import Receipt
+from meshsteer.arrays import Floats
+from meshsteer.control.clock import LONGEST_STEP_S, Receipt
+from meshsteer.control.filters import Vector
+from meshsteer.control.motion import followed, newly_parked, with_velocity
 from meshsteer.control.reports import NodeReport, Reason, Rejection
-from meshsteer.control.state import Doubt, Draft, NetworkState, Track
+from meshsteer.control.state import Doubt, Draft, Motion, NetworkState, Track
 from meshsteer.errors import InvalidError, NotFoundError, TooLargeError
-from meshsteer.radio.frames import cartesian_m, level_axes
-from meshsteer.radio.nodes import Node, Velocity
+from meshsteer.radio.frames import FAR_IN_RANGES, cartesian_m, is_at_zeros, lacks_fix, level_axes
+from meshsteer.radio.nodes import Node
 
-JUMP_IN_RANGES = 10
 NOISE_IN_RANGES = 0.1
 AGREEING_FIXES = 3
 DEPARTURES_KEPT = 256
+# Reports that are delayed or sent again lie no further behind than this.
+_RESENT_S, _RESENT_INTERVALS = 30.0, 40
 
-_ZEROS = Node(id="zeros", lat_deg=0, lon_deg=0)
-_KEPT_IF_OMITTED = ("z_m", "alt_m", "heading_deg", "pitch_deg", "roll_deg", "antennas")
+_KEPT_IF_OMITTED = Node.model_fields.keys() - {"id", "x_m", "y_m", "lat_deg", "lon_deg", "velocity"}
+
+
+class Fix(NamedTuple):
+    node: Node
+    stated_s: float | None
+    place_m: Vector  # Cartesian, at a height of 0
+    level: Floats  # its east, north and up
 
 
 def take_fixes(draft: Draft, reports: Sequence[NodeReport], receipt: Receipt) -> list[Rejection]:
     """Apply each report that is believed, and name the others."""
     state = draft.state
     make_room(draft, reports)
-    tracks = [state.tracks.get(report.id) for report in reports]
-    after = [filled_in(report, track) for report, track in zip(reports, tracks, strict=True)]
-    before = [track.node if track else node for track, node in zip(tracks, after, strict=True)]
-    # All at once, because numpy costs the same for one node as for a hundred.
-    steps_m = np.einsum("nij,nj->ni", level_axes(after), cartesian_m(after) - cartesian_m(before)).tolist()
-    zeros_are_far = any(map(_is_zeros, after)) and _far_from_zeros(state, after)
-    rejected = []
-    for report, track, node, step_m in zip(reports, tracks, after, steps_m, strict=True):
-        stated_s = report.time.timestamp() if report.time else None
-        no_fix: Reason | None = "no_fix" if zeros_are_far and _is_zeros(node) else None
-        if reason := _misdated(state, node.id, stated_s, receipt) or no_fix or _jumped(state, node, stated_s, step_m):
-            rejected.append(Rejection(id=report.id, reason=reason))
+    fixes, rejected = _located(state, reports), []
+    nodes = [fix.node for fix in fixes]
+    unfixed = [False] * len(nodes)
+    if any(map(is_at_zeros, nodes)):
+        unfixed = lacks_fix(nodes + [track.node for track in state.tracks.values()], state.settings.radio.max_range_m)
+    for fix, has_no_fix in zip(fixes, unfixed, strict=False):
+        misdated = _misdated(state, fix, receipt)
+        reason = "no_fix" if has_no_fix else misdated or _jumped(state, fix)
+        if reason in ("repeat", "no_fix") or (reason and not _is_confirmed(draft, fix, reason, receipt.now_s)):
+            rejected.append(Rejection(id=fix.node.id, reason=reason))
         else:
-            state.tracks[report.id] = _believed(state, track, node, stated_s, step_m, receipt.now_s)
-            state.departed_s.pop(report.id, None)
+            _believe(state, fix, receipt, overruled=reason)
             draft.moved, draft.reported_wall_s = True, receipt.wall_s
+    while len(state.doubts) > draft.max_nodes:
+        del state.doubts[next(iter(state.doubts))]
     return rejected
 
 
@@ -77,65 +85,118 @@ def filled_in(report: NodeReport, track: Track | None) -> Node:
     return Node.model_validate(kept | fields)
 
 
-def _misdated(state: NetworkState, node: str, stated_s: float | None, receipt: Receipt) -> Reason | None:
-    if stated_s is None:
+def _located(state: NetworkState, reports: Sequence[NodeReport]) -> list[Fix]:
+    """All at once, because numpy costs the same for one node as for a hundred."""
+    nodes = [filled_in(report, state.tracks.get(report.id)) for report in reports]
+    times_s = [report.time.timestamp() if report.time else None for report in reports]
+    return list(map(Fix, nodes, times_s, _places_m(nodes), level_axes(nodes)))
+
+
+def _places_m(nodes: Sequence[Node]) -> list[Vector]:
+    return list(map(tuple, cartesian_m(nodes, with_height=False).tolist()))
+
+
+def _distance_m(fix: Fix, node: Node, motion: Motion | None = None) -> float:
+    """To an earlier fix. To learn a height is not to climb to it."""
+    (place_m,) = [motion.place.fix] if motion else _places_m([node])
+    climb_m = 0.0 if fix.node.height_m is None or node.height_m is None else fix.node.height_m - node.height_m
+    return math.hypot(math.dist(fix.place_m, place_m), climb_m)
+
+
+def _last_stated_s(state: NetworkState, node: str) -> float | None:
+    return state.tracks[node].stated_s if node in state.tracks else state.departed_s.get(node)
+
+
+def _misdated(state: NetworkState, fix: Fix, receipt: Receipt) -> Reason | None:
+    if fix.stated_s is None:
         return None
-    track = state.tracks.get(node)
-    if stated_s == (track.stated_s if track else state.departed_s.get(node)):
+    track, last_s = state.tracks.get(fix.node.id), _last_stated_s(state, fix.node.id)
+    if fix.stated_s == last_s:
         return "repeat"
-    if stated_s < (track.fix_s if track else state.departed_s.get(node, 0.0)):
+    if track and last_s is None:
+        last_s = track.fix_s - receipt.offset_s(track.lags_s)
+    if last_s is not None and fix.stated_s < last_s:
         return "late"
-    return "future" if stated_s > receipt.latest_s else None
+    return "future" if receipt.is_future(track, fix.stated_s) else None
 
 
-def _jumped(state: NetworkState, node: Node, stated_s: float | None, step_m: list[float]) -> Reason | None:
-    """Remembers a doubted fix, so that a node that really moved is believed once its fixes agree."""
-    track = state.tracks.get(node.id)
-    if track is None or track.status == "lost" or _is_zeros(track.node):
+def _jumped(state: NetworkState, fix: Fix) -> Reason | None:
+    track = state.tracks.get(fix.node.id)
+    if track is None or track.status == "lost" or is_at_zeros(track.node):
         return None
-    if _reachable(state, math.hypot(*step_m), track.stated_s, stated_s):
-        return None
-    count = 1
-    if doubt := track.doubt:
-        if stated_s is not None and doubt.stated_s is not None and stated_s <= doubt.stated_s:
-            return "jump"  # A retry is not a second opinion.
-        if _reachable(state, math.dist(*cartesian_m([doubt.node, node])), doubt.stated_s, stated_s):
-            count += doubt.count
-    if count >= AGREEING_FIXES:
-        return None
-    state.tracks[node.id] = track.model_copy(update={"doubt": Doubt(node=node, stated_s=stated_s, count=count)})
-    return "jump"
-
-
-def _is_zeros(node: Node) -> bool:
-    """What a GPS reports while it boots, however often."""
-    return node.lat_deg == 0 and node.lon_deg == 0
-
-
-def _far_from_zeros(state: NetworkState, batch: Sequence[Node]) -> bool:
-    others = [other for other in (*batch, *(track.node for track in state.tracks.values())) if not _is_zeros(other)]
-    if not others:
-        return False
-    nearest_m = np.linalg.norm(cartesian_m(others) - cartesian_m([_ZEROS]), axis=1).min()
-    return bool(nearest_m > JUMP_IN_RANGES * state.settings.radio.max_range_m)
+    step_m = _distance_m(fix, track.node, track.motion)
+    return None if _reachable(state, step_m, track.stated_s, fix.stated_s) else "jump"
 
 
 def _reachable(state: NetworkState, distance_m: float, from_s: float | None, to_s: float | None) -> bool:
     range_m = state.settings.radio.max_range_m
     if from_s is None or to_s is None:
-        return distance_m <= JUMP_IN_RANGES * range_m
+        return distance_m <= FAR_IN_RANGES * range_m
     return distance_m <= state.settings.max_speed_mps * (to_s - from_s) + NOISE_IN_RANGES * range_m
 
 
-def _believed(
-    state: NetworkState, track: Track | None, node: Node, stated_s: float | None, step_m: list[float], now_s: float
-) -> Track:
-    interval_s = None
-    if track and track.status != "lost" and track.stated_s is not None and stated_s is not None:
-        interval_s = stated_s - track.stated_s
-        if node.velocity is None and 0 < math.hypot(*step_m) < state.settings.max_speed_mps * interval_s:
-            east, north, up = (part_m / interval_s for part_m in step_m)
-            velocity = Velocity(east_mps=east, north_mps=north, up_mps=up)
-            node = node.model_copy(update={"velocity": velocity})
-    fix_s = now_s if stated_s is None else stated_s
-    return Track(node=node, fix_s=fix_s, stated_s=stated_s, interval_s=interval_s, heard_s=now_s)
+def _is_confirmed(draft: Draft, fix: Fix, reason: Reason, now_s: float) -> bool:
+    """Remembers a doubted fix, so that a node or a clock that really leapt is believed once its fixes agree."""
+    state, count = draft.state, 1
+    if doubt := state.doubts.get(fix.node.id):
+        if fix.stated_s is not None and fix.stated_s == doubt.stated_s:
+            return False  # A retry is not a second opinion.
+        if _agrees(state, doubt, fix, reason, now_s):
+            count += doubt.count
+        if count >= AGREEING_FIXES:
+            return True
+        del state.doubts[fix.node.id]
+    state.doubts[fix.node.id] = Doubt(node=fix.node, stated_s=fix.stated_s, heard_s=now_s, count=count)
+    return False
+
+
+def _agrees(state: NetworkState, doubt: Doubt, fix: Fix, reason: Reason, now_s: float) -> bool:
+    if doubt.node.is_geodetic != fix.node.is_geodetic:
+        return False
+    if fix.stated_s is not None and doubt.stated_s is not None:
+        step_s, passed_s = fix.stated_s - doubt.stated_s, now_s - doubt.heard_s
+        if not 0 < step_s <= max(LONGEST_STEP_S, 2 * passed_s):
+            return False
+        # Old reports come in a burst. A clock that was set back keeps pace with the network's.
+        if reason == "late" and _could_be_resent(state, fix.node.id, fix.stated_s) and passed_s < step_s / 2:
+            return False
+    return _reachable(state, _distance_m(fix, doubt.node), doubt.stated_s, fix.stated_s)
+
+
+def _could_be_resent(state: NetworkState, node: str, stated_s: float) -> bool:
+    track, last_s = state.tracks.get(node), _last_stated_s(state, node)
+    interval_s = min(track.interval_s or 0.0, LONGEST_STEP_S) if track else LONGEST_STEP_S
+    return last_s is not None and last_s - stated_s <= max(_RESENT_S, _RESENT_INTERVALS * interval_s)
+
+
+def _believe(state: NetworkState, fix: Fix, receipt: Receipt, overruled: Reason | None) -> None:
+    node, stated_s, now_s = fix.node, fix.stated_s, receipt.now_s
+    track, doubt = state.tracks.get(node.id), state.doubts.pop(node.id, None)
+    lags_s = track.lags_s if track and overruled not in ("late", "future") else ()
+    before, last_s = None, None
+    if overruled and doubt:
+        before, last_s = _started_at(state, doubt.node), doubt.stated_s
+    elif track and track.status != "lost" and not is_at_zeros(track.node):
+        before, last_s = track.motion or _started_at(state, track.node), track.stated_s
+    fix_s, interval_s = now_s, None
+    if stated_s is not None:
+        lags_s = receipt.lags_s(lags_s, stated_s)
+        fix_s = min(now_s, stated_s + receipt.offset_s(lags_s))
+        interval_s = None if last_s is None else stated_s - last_s
+    motion = followed(before, node, fix.place_m, interval_s, state.settings)
+    if newly_parked(before, motion):
+        state.due = [*state.due, node.id]
+    state.departed_s.pop(node.id, None)
+    state.tracks[node.id] = Track(
+        node=with_velocity(node, motion, fix.level, state.settings.max_speed_mps),
+        fix_s=fix_s,
+        stated_s=stated_s,
+        interval_s=interval_s,
+        heard_s=now_s,
+        lags_s=lags_s,
+        motion=motion,
+    )
+
+
+def _started_at(state: NetworkState, node: Node) -> Motion:
+    return followed(None, node, _places_m([node])[0], None, state.settings)

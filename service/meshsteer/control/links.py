@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from meshsteer.control.answers import LinkState
-from meshsteer.control.clock import Receipt
+from meshsteer.control.clock import TOLERANCE_S, Receipt
 from meshsteer.control.config import Retry
 from meshsteer.control.reports import LinkReport, Reason, Rejection, as_time
 from meshsteer.control.state import Draft, LinkHealth, NetworkState, link_name
@@ -25,11 +25,12 @@ def take_link_reports(draft: Draft, reports: Sequence[LinkReport], receipt: Rece
     state, planned, rejected = draft.state, link_keys(draft.plan), []
     for report in reports:
         known = state.links.get(link_name(report.key))
-        if reason := _disbelieved(state, report, known, receipt):
+        stated_s = _stated_s(state, report, receipt)
+        if reason := _disbelieved(state, report, stated_s, known, receipt):
             rejected.append(Rejection(id=report.a, peer=report.b, reason=reason))
             continue
         state.links[link_name(report.key)] = _health(
-            report, known, report.key in planned, state.settings.retry, receipt
+            report, stated_s, known, report.key in planned, state.settings.retry, receipt
         )
         draft.reported_wall_s = receipt.wall_s
         for node in report.key if report.up else ():
@@ -39,12 +40,21 @@ def take_link_reports(draft: Draft, reports: Sequence[LinkReport], receipt: Rece
     return rejected
 
 
-def _disbelieved(state: NetworkState, report: LinkReport, known: LinkHealth | None, receipt: Receipt) -> Reason | None:
-    if report.a not in state.tracks or report.b not in state.tracks:
-        return "unknown_node"
+def _stated_s(state: NetworkState, report: LinkReport, receipt: Receipt) -> float | None:
+    """On the network's clock. The stamp may be either end's, so the likeliest correction is made."""
     if report.time is None:
         return None
-    stated_s = report.time.timestamp()
+    offsets_s = [0.0, *(receipt.offset_s(state.tracks[node].lags_s) for node in report.key if node in state.tracks)]
+    return min((report.time.timestamp() + offset_s for offset_s in offsets_s), key=lambda s: abs(s - receipt.now_s))
+
+
+def _disbelieved(
+    state: NetworkState, report: LinkReport, stated_s: float | None, known: LinkHealth | None, receipt: Receipt
+) -> Reason | None:
+    if report.a not in state.tracks or report.b not in state.tracks:
+        return "unknown_node"
+    if stated_s is None:
+        return None
     if known and stated_s < known.time_s:
         return "late"
     # When the two ends disagree about one instant, down wins.
@@ -53,7 +63,9 @@ def _disbelieved(state: NetworkState, report: LinkReport, known: LinkHealth | No
     return "future" if stated_s > receipt.latest_s else None
 
 
-def _health(report: LinkReport, known: LinkHealth | None, planned: bool, retry: Retry, receipt: Receipt) -> LinkHealth:
+def _health(
+    report: LinkReport, stated_s: float | None, known: LinkHealth | None, planned: bool, retry: Retry, receipt: Receipt
+) -> LinkHealth:
     failures, retry_s, waiting = (known.failures, known.retry_s, known.waiting) if known else (0, 0.0, False)
     if report.up:
         waiting = False
@@ -64,7 +76,7 @@ def _health(report: LinkReport, known: LinkHealth | None, planned: bool, retry: 
         a=report.key[0],
         b=report.key[1],
         up=report.up,
-        time_s=report.time.timestamp() if report.time else receipt.now_s,
+        time_s=receipt.now_s if stated_s is None else min(stated_s, receipt.now_s + TOLERANCE_S),
         heard_s=receipt.now_s,
         failures=failures,
         retry_s=retry_s,

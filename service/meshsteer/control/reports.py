@@ -17,7 +17,7 @@ def as_time(unix_s: float) -> datetime:
 
 
 class NodeReport(Node):
-    """An omitted height, heading, pitch, roll or list of antennas keeps its last value."""
+    """An omitted field keeps its last value, except `velocity` and `time`."""
 
     time: Time | None = None
     """When the node was there. Absent means the time of receipt, from which no speed is inferred."""

@@ -1,6 +1,8 @@
 """What clients ask, over REST and gRPC alike. REST takes some fields from the path or the query."""
 
 from collections.abc import Iterable
+from datetime import timedelta
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, FailFast, Field, model_validator
@@ -11,14 +13,14 @@ from meshsteer.control.reports import LinkReport, NodeReport
 from meshsteer.fields import Flag, Message, NodeId, Time
 from meshsteer.planning.constraints import Ban, Constraints, NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Options
-from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import RunningLink
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, check_together
 from meshsteer.radio.settings import Radio
 from meshsteer.steering import Timing
 
 _Item = TypeVar("_Item")
-_ANSWER_ONLY = NetworkPlan.model_fields.keys() - Plan.model_fields.keys()
+_ANSWER_ONLY = NetworkPlan.model_fields.keys() - ScheduledPlan.model_fields.keys()
+_MOST_STAGES = 100
 
 
 def _together(nodes: list[NodeReport]) -> list[NodeReport]:
@@ -50,7 +52,7 @@ Revision = Annotated[int, Field(ge=0, lt=2**53)]
 class PreviousPlan(Message):
     nodes: NodeReports
     """As they were when the plan was made: a stored plan's `positions`."""
-    plan: Annotated[Plan, BeforeValidator(_bare_plan, json_schema_input_type=ScheduledPlan | NetworkPlan)]
+    plan: Annotated[ScheduledPlan, BeforeValidator(_bare_plan, json_schema_input_type=ScheduledPlan | NetworkPlan)]
     """Any plan, as the service returned it."""
     radio: Radio | None = None
     """The one that it was made for, if that differs from this request's."""
@@ -69,6 +71,15 @@ class PreviousPlan(Message):
             for end in link.a, link.b:
                 if end.antenna >= antennas[end.node]:
                     raise ValueError(f"{end.node!r} has no antenna {end.antenna}")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_sound_schedule(self) -> Self:
+        times = [stage.takes_effect for stage in self.plan.schedule.stages] if self.plan.schedule else []
+        if len(times) > _MOST_STAGES:
+            raise ValueError(f"plan.schedule has more than {_MOST_STAGES} stages")
+        if not all(timedelta() < later - earlier < timedelta(days=1) for earlier, later in pairwise(times)):
+            raise ValueError("plan.schedule: stages should be in order of time, and less than a day apart")
         return self
 
 

@@ -1,12 +1,13 @@
 """All that is stored about a network beside its plans. Times are Unix seconds on the network's clock."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
 from meshsteer.control.answers import NetworkPlan, Status
 from meshsteer.control.config import NetworkSettings
+from meshsteer.control.filters import Filter
 from meshsteer.fields import Message
 from meshsteer.planning.constraints import Constraints, Pair
 from meshsteer.planning.problem import Running
@@ -14,11 +15,21 @@ from meshsteer.radio.nodes import Node
 
 
 class Doubt(Message):
-    """The latest of a run of fixes that agree with each other, but not with the believed position."""
+    """The latest of a run of fixes that agree with each other, but not with what is believed of their node."""
 
     node: Node
     stated_s: float | None = None
+    heard_s: float
     count: int
+
+
+class Motion(NamedTuple):
+    place: Filter
+    """Cartesian metres, at a height of 0."""
+    height: Filter | None
+    """Metres, on the first axis."""
+    attitude: Filter
+    """Heading, pitch and roll, in degrees."""
 
 
 class Track(Message):
@@ -27,7 +38,7 @@ class Track(Message):
     node: Node
     status: Status = "live"
     fix_s: float
-    """When it was there: as stated, or else when that was received."""
+    """When it was there: as stated, less the error of its clock; or else when that was received."""
     stated_s: float | None = None
     """The time that the last believed fix stated."""
     interval_s: float | None = None
@@ -35,7 +46,9 @@ class Track(Message):
     heard_s: float
     linked_s: float = 0.0
     """When one of its links was last reported up."""
-    doubt: Doubt | None = None
+    lags_s: tuple[float, ...] = ()
+    """How far its last few stated times lay behind the network's clock on arrival."""
+    motion: Motion | None = None
 
 
 class LinkHealth(Pair):
@@ -62,8 +75,12 @@ class NetworkState(BaseModel):
     departed_s: dict[str, float] = {}
     """The last stated times of removed nodes, oldest first, so that a retried report cannot bring one back."""
     report_clock_s: float | None = None
-    leaps: int = 0
-    """Reports in a row that lie far ahead of `report_clock_s`."""
+    doubts: dict[str, Doubt] = {}
+    """By node, oldest first. A node need have no track."""
+    frozen_links: Running | None = None
+    """While frozen, the links and slots to keep to, with those that the plan lacks for now."""
+    due: list[str] = []
+    """Nodes whose links are owed a review."""
     review_s: float | None = None
     """When the changes that were held back for pending stages may be made."""
     silent_since_s: dict[str, tuple[float, float]] = {}
@@ -72,7 +89,8 @@ class NetworkState(BaseModel):
     """The wall time up to which `silent_since_s` allows for that."""
 
     def fork(self) -> Self:
-        return self.model_copy(update={name: getattr(self, name).copy() for name in ("tracks", "links", "departed_s")})
+        tables = "tracks", "links", "departed_s", "doubts"
+        return self.model_copy(update={name: getattr(self, name).copy() for name in tables})
 
     def now_s(self, wall_s: float) -> float:
         """The report clock stands at 0 until a report states a time."""

@@ -9,8 +9,11 @@ from meshsteer.planning.constraints import Constraints
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
 
 
-def check_constraints(constraints: Constraints, nodes: Sequence[Node]) -> None:
-    """Raise ValueError naming the first contradiction. Entries may name nodes that have not reported yet."""
+def check_constraints(constraints: Constraints, nodes: Sequence[Node], standing: Constraints | None = None) -> None:
+    """Raise ValueError naming the first contradiction. Entries may name nodes that have not reported yet.
+
+    Entries that are `standing` already are not blamed for antennas that their nodes have lost since.
+    """
     for pair in (*constraints.pinned, *constraints.banned):
         if pair.a == pair.b:
             raise ValueError(f"{pair.a!r} cannot link to itself")
@@ -24,7 +27,7 @@ def check_constraints(constraints: Constraints, nodes: Sequence[Node]) -> None:
     if constraints.traffic == "gateways" and not constraints.gateways:
         raise ValueError("traffic is 'gateways', but no node is marked as a gateway")
     _check_slots(constraints, nx.Graph(sorted(pins)))
-    _check_antennas(constraints, nodes, pin_count)
+    _check_antennas(constraints, nodes, standing or Constraints())
 
 
 def _check_slots(constraints: Constraints, pins: nx.Graph) -> None:
@@ -47,14 +50,19 @@ def _check_slots(constraints: Constraints, pins: nx.Graph) -> None:
                 raise ValueError(f"pinned links {chain} contradict the slots that their ends are locked to")
 
 
-def _check_antennas(constraints: Constraints, nodes: Sequence[Node], pin_count: Counter[str]) -> None:
+def _check_antennas(constraints: Constraints, nodes: Sequence[Node], standing: Constraints) -> None:
     fitted = {node.id: len(node.antennas or DEFAULT_ANTENNAS) for node in nodes}
-    disabled = sorted({(entry.node, entry.antenna) for entry in constraints.disabled_antennas if entry.node in fitted})
-    for node_id, antenna in disabled:
+    disabled = {entry for entry in constraints.disabled_antennas if entry.node in fitted}
+    added = sorted((entry.node, entry.antenna) for entry in disabled.difference(standing.disabled_antennas))
+    for node_id, antenna in added:
         if antenna >= fitted[node_id]:
             raise ValueError(f"{node_id!r} has {fitted[node_id]} antennas, so no antenna {antenna} to disable")
-    for node_id, count in Counter(node_id for node_id, _ in disabled).items():
-        if count == fitted[node_id] and pin_count[node_id]:
+    pins, old_pins = ({pin.key for pin in each.pinned} for each in (constraints, standing))
+    pinned = {node for pin in pins for node in pin}
+    touched = {node for pin in pins - old_pins for node in pin} | {node for node, _ in added}
+    counts = Counter(entry.node for entry in disabled if entry.antenna < fitted[entry.node])
+    for node_id in sorted(pinned & touched & counts.keys()):
+        if counts[node_id] == fitted[node_id]:
             raise ValueError(f"{node_id!r} has a pinned link, but all its antennas are disabled")
 
 

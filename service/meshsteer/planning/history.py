@@ -1,6 +1,6 @@
 """The topology that is running, and how the nodes have moved since it was planned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import Previous, Running
 from meshsteer.radio import frames
 from meshsteer.radio.budget import NEAREST_M
+from meshsteer.radio.heights import with_heights
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.topology import Topology
 
 _NEIGHBOURS = 3
+_BLURRED_IN_ACCURACIES = 30  # a nearer neighbour counts as this far, since its bearing is mostly noise
 
 Row = tuple[str, str, int, int, bool, int]  # a link's nodes and antennas, whether it was weak, its handover streak
 
@@ -26,6 +28,11 @@ class History:
     is_new: Bools  # [nodes]
     bereft: Bools  # [nodes], whose peer has left
     movement: Floats  # [nodes], from 0 to 1: how far its neighbours have moved in its view, over their distance
+
+    def with_links(self, topology: Topology) -> "History":
+        """As if these had been running."""
+        blank = np.zeros(len(topology.ends), np.int64)
+        return replace(self, running=topology, was_weak=blank > 0, handover_streak=blank)
 
 
 def recall_plan(scene: Scene, previous: Previous) -> History:
@@ -68,7 +75,7 @@ def _recall(scene: Scene, source: Plan | Running, rows: list[Row], movement: Flo
 
 def _movement(scene: Scene, previous: Previous) -> Floats:
     """Measured in each node's body frame, so that turning counts and travelling in formation does not."""
-    before = {node.id: node for node in previous.nodes}
+    before = {node.id: node for node in with_heights(previous.nodes)}
     nodes = [before.get(node.id, node) for node in scene.nodes]
     if scene.size < 2 or any(node.is_geodetic != scene.nodes[0].is_geodetic for node in nodes):
         return np.ones(scene.size)
@@ -80,5 +87,7 @@ def _movement(scene: Scene, previous: Previous) -> Floats:
     then_m = view_m(frames.cartesian_m(nodes), frames.body_axes(nodes) @ frames.level_axes(nodes))
     now_m = view_m(scene.points_m, scene.body_axes)
     square_m2 = np.square([now_m - then_m, then_m, now_m]).sum(-1)
-    shift = np.sqrt(np.minimum(1, square_m2[0] / square_m2[1:].max(0, initial=NEAREST_M**2)))
+    blurred_m = _BLURRED_IN_ACCURACIES * np.hypot(scene.accuracy_m[:, None], scene.accuracy_m[neighbours])
+    distance_m2 = np.maximum(square_m2[1:].max(0, initial=NEAREST_M**2), blurred_m**2)
+    shift = np.sqrt(np.minimum(1, square_m2[0] / distance_m2))
     return np.asarray(shift.sum(1) / shift.shape[1]).round(9)

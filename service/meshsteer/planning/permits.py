@@ -1,6 +1,7 @@
 """The operator's constraints and the failed links, by node index."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 import networkx as nx
 import numpy as np
@@ -11,6 +12,7 @@ from meshsteer.planning.plan import DropReason
 from meshsteer.radio.scene import Scene
 
 UNLOCKED = -1
+_BLUR_IN_ACCURACIES = 0.7
 
 
 class Permits:
@@ -20,8 +22,8 @@ class Permits:
         self.scene = scene
         self.banned = set(self._indexed(constraints.banned))
         self.failed = set(self._indexed(failed))
-        self.drained = self._marked(constraints.drained)
-        self.gateways = self._marked(constraints.gateways if constraints.traffic == "gateways" else ())
+        self.drained = self.marked(constraints.drained)
+        self.gateways = self.marked(constraints.gateways if constraints.traffic == "gateways" else ())
         self.locked_slot = np.full(scene.size, UNLOCKED)
         for lock in constraints.locked_slots:
             if lock.id in scene.index:
@@ -37,6 +39,15 @@ class Permits:
         self.allowed[np.ix_(locked, locked)] &= self.locked_slot[locked, None] != self.locked_slot[locked]
         self.asked_pins = self._indexed(constraints.pinned)
         self.pins = [pin for pin in self.asked_pins if self.allowed[pin]]
+
+    def cautious(self) -> "Permits":
+        """The same, with interference as bad as the fixes' errors could make it: a plan must not lean on noise."""
+        if not self.scene.accuracy_m.any():
+            return self
+        permits = copy(self)
+        permits.scene = copy(self.scene)
+        permits.scene.channel = self.scene.channel._replace(blur_m=_BLUR_IN_ACCURACIES * self.scene.accuracy_m)
+        return permits
 
     def why_not(self, a: int, b: int) -> DropReason:
         """Why a plan lacks a link that was asked for, with `a` the lesser node."""
@@ -73,7 +84,7 @@ class Permits:
         index = self.scene.index
         return sorted({(index[a], index[b]) for a, b in (pair.key for pair in pairs) if a in index and b in index})
 
-    def _marked(self, ids: Iterable[str]) -> Bools:
+    def marked(self, ids: Iterable[str]) -> Bools:
         marked = np.zeros(self.scene.size, bool)
         marked[[self.scene.index[node] for node in ids if node in self.scene.index]] = True
         return marked

@@ -67,7 +67,7 @@ class UnmetConstraint(Message):
     nodes: list[NodeId]
     """Those that the entry names."""
     reason: Literal["unknown_node", "no_such_antenna", "frozen"]
-    """The entry waits for a node that the network does not have, for an antenna, or for the freeze to end."""
+    """The entry waits for a node that is not in the plan, an antenna that its node lacks, or the freeze to end."""
 
 
 class GuessedHeight(Message):

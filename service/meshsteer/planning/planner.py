@@ -6,12 +6,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from meshsteer.diffusion.sampler import Sampler
-from meshsteer.planning.choosing import choose
+from meshsteer.planning.choosing import choose, made_valid, still_possible
+from meshsteer.planning.freezing import frozen_links
 from meshsteer.planning.history import History, recall_plan, recall_running
 from meshsteer.planning.improving import Choice
 from meshsteer.planning.options import Options
 from meshsteer.planning.permits import UNLOCKED, Permits
-from meshsteer.planning.problem import Outcome, Problem
+from meshsteer.planning.problem import Outcome, Problem, Running
 from meshsteer.planning.reporting import write_plan
 from meshsteer.planning.stopwatch import Stopwatch
 from meshsteer.radio.nodes import Node
@@ -38,21 +39,38 @@ class Planner:
         """Raises `BrokenRuleError` sooner than return a plan that breaks a hard rule."""
         watch = Stopwatch(problem.checkpoint)
         scene = Scene(problem.nodes, problem.radio)
-        permits = Permits(scene, problem.constraints, problem.failed)
-        history = None
+        permits = believed = Permits(scene, problem.constraints, problem.failed)
+        if problem.estimates is not None:
+            believed = Permits(Scene(problem.estimates, problem.radio), problem.constraints, problem.failed)
+        history = recall_plan(believed.scene, problem.previous) if problem.previous else None
+        frozen, held_back = _frozen(problem, scene), None
         if problem.adopt:
             history = recall_running(scene, problem.adopt)
-        elif problem.previous:
-            history = recall_plan(scene, problem.previous)
-        frozen = bool(problem.constraints.frozen and history and not problem.force_full)
-        choice = choose(problem, permits, history, frozen, self.sampler, watch)
-        if history and (permits.locked_slot == UNLOCKED).all():
+        if frozen:
+            choice = Choice(still_possible(permits, frozen), "minor", "adopted" if problem.adopt else None)
+        elif history and problem.adopt:
+            choice = Choice(made_valid(permits, history), "minor", "adopted")
+        else:
+            choice, held_back = choose(problem, believed, history, self.sampler, watch)
+            if believed is not permits:
+                chosen = (history or recall_running(scene, Running(nodes=[], links=[]))).with_links(choice.topology)
+                choice = replace(choice, topology=made_valid(permits, chosen))
+        if history and not frozen and (permits.locked_slot == UNLOCKED).all():
             choice = _with_fewer_flips(choice, history)
         check_rules(scene, choice.topology, permits.must_join() & (not frozen))
         watch.lap("check")
         plan = write_plan(problem, permits, history, choice, frozen)
         watch.lap("steering")
-        return Outcome(plan, dict(watch.stage_seconds), choice.corrections)
+        waiting = [] if held_back is None else [scene.ids[node] for node in np.flatnonzero(held_back)]
+        return Outcome(plan, dict(watch.stage_seconds), choice.corrections, bool(choice.fallback_reason), waiting)
+
+
+def _frozen(problem: Problem, scene: Scene) -> History | None:
+    """The links to keep to. A frozen network that has never had a plan gets one."""
+    if not problem.constraints.frozen or problem.force_full:
+        return None
+    links = problem.adopt or problem.frozen_links or (problem.previous and frozen_links(problem.previous.plan))
+    return recall_running(scene, links) if links and links.nodes else None
 
 
 def _with_fewer_flips(choice: Choice, history: History) -> Choice:

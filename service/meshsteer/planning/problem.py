@@ -1,6 +1,6 @@
 """What the planner is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from meshsteer.fields import Message, NodeId
@@ -32,6 +32,7 @@ class Previous:
     """The plan in force, and the nodes as they were when it was made."""
 
     nodes: Sequence[Node]
+    """Its estimates, if it had any."""
     plan: Plan
 
 
@@ -47,12 +48,20 @@ class Problem:
     """Links that radios report down, and that are not yet due for a retry."""
     previous: Previous | None = None
     settings_changed: bool = False
-    """The radio, the constraints or the failed links differ from the previous plan's."""
+    """The radio or the constraints differ from the previous plan's."""
     force_full: bool = False
     adopt: Running | None = None
     """Take these links and slots as they are, dropping only what breaks a rule."""
     horizon_s: float = 0.0
     """How long the plan should last. Links that the nodes' velocities would break by then are replaced early."""
+    estimates: Sequence[Node] | None = None
+    """The same nodes without the noise of their fixes. Links are chosen for these, and then stated for `nodes`."""
+    frozen_links: Running | None = None
+    """While frozen: all that was frozen, with what the previous plan had to leave out."""
+    due: Collection[str] = ()
+    """Nodes whose links are to be reviewed, however little they have moved."""
+    hold_below_movement: float = 0.0
+    """Changes that can wait are held back, unless some node's movement reaches this."""
     checkpoint: Callable[[], None] = lambda: None
     """Called often while the plan is made. What it raises ends the plan."""
 
@@ -64,3 +73,7 @@ class Outcome:
     """Time by stage, of `candidates`, `diffusion`, `correction`, `search`, `check` and `steering`."""
     corrections: dict[str, int]
     """Links that the correction changed in the chosen sample, by `slot`, `sector`, `weak` and `reconnect`."""
+    model_failed: bool
+    """This plan asked for the model, and had to do without."""
+    held_back: list[str]
+    """Nodes whose review was put off. Pass them as `due` next time."""

@@ -21,6 +21,7 @@ class Channel(NamedTuple):
 
     axes_m: Floats  # [3, nodes], the positions one axis a row
     distance_m: Floats  # [nodes, nodes]
+    blur_m: Floats  # [nodes], how far each is taken to be out of place, the worst way for interference
     snr_at_1_m: float
     max_snr: float
     min_sinr: float
@@ -29,7 +30,8 @@ class Channel(NamedTuple):
     bandwidth_mhz: float
 
     def among(self, nodes: Ints) -> "Channel":
-        return self._replace(axes_m=self.axes_m.take(nodes, 1), distance_m=self.distance_m[nodes].take(nodes, 1))
+        distance_m = self.distance_m[nodes].take(nodes, 1)
+        return self._replace(axes_m=self.axes_m.take(nodes, 1), distance_m=distance_m, blur_m=self.blur_m[nodes])
 
 
 class Signals(NamedTuple):
@@ -45,6 +47,7 @@ def make_channel(radio: Radio, points_m: Floats, distance_m: Floats) -> Channel:
     return Channel(
         points_m.T.copy(),
         distance_m,
+        blur_m=np.zeros(len(points_m)),
         snr_at_1_m=10 ** (radio.snr_at_max_range_db / 10) * radio.max_range_m**2,
         max_snr=10 ** (radio.max_snr_db / 10),
         min_sinr=10 ** (radio.min_sinr_db / 10),
@@ -84,7 +87,9 @@ def beam_reach(channel: Channel, node: int, peer: int, other: int) -> float:
     nearness = 1 / max(to_other, NEAREST_M)
     has_direction = (to_peer >= NEAREST_M) & (to_other >= NEAREST_M)
     cosine = product * nearness / max(to_peer, NEAREST_M) if has_direction else 0.0
-    loss = min(channel.rolloff * acos(cosine) ** 2, channel.sidelobe)
+    blur_m = channel.blur_m
+    blur = (blur_m[node] + blur_m[other]) * nearness + (blur_m[node] + blur_m[peer]) / max(to_peer, NEAREST_M)
+    loss = min(channel.rolloff * max(acos(cosine) - blur, 0.0) ** 2, channel.sidelobe)
     return decay(loss) * math.sqrt(channel.snr_at_1_m) * nearness
 
 

@@ -12,12 +12,23 @@ FAR_IN_RANGES = 10  # no network reaches this far from its nearest node
 _BOOTING_DEG = 0.001
 
 
-def cartesian_m(nodes: Sequence[Node]) -> Floats:
+def cartesian_m(nodes: Sequence[Node], with_height: bool = True) -> Floats:
     """Positions [n, 3]: as given if local, Earth-centred if WGS84."""
     if nodes and nodes[0].is_geodetic:
         lat, lon, alt = np.array([(node.lat_deg, node.lon_deg, node.alt_m or 0.0) for node in nodes]).T
-        return np.stack(pymap3d.geodetic2ecef(lat, lon, alt), -1)
-    return np.array([(node.x_m, node.y_m, node.z_m or 0.0) for node in nodes], float).reshape(-1, 3)
+        return np.stack(pymap3d.geodetic2ecef(lat, lon, alt * with_height), -1)
+    return np.array([(node.x_m, node.y_m, (node.z_m or 0.0) * with_height) for node in nodes], float).reshape(-1, 3)
+
+
+def placed_at(nodes: Sequence[Node], points_m: Floats) -> list[Node]:
+    """The nodes straight above or below other Cartesian points, each at the height that it has."""
+    names = "x_m", "y_m"
+    if nodes and nodes[0].is_geodetic:
+        names, points_m = ("lat_deg", "lon_deg"), np.column_stack(pymap3d.ecef2geodetic(*points_m.T))
+    return [
+        node.model_copy(update=dict(zip(names, place, strict=True)))
+        for node, place in zip(nodes, points_m[:, :2].tolist(), strict=True)
+    ]
 
 
 def is_at_zeros(node: Node) -> bool:
@@ -52,6 +63,13 @@ def body_axes(nodes: Sequence[Node]) -> Floats:
     nose = [sin_h * cos_p, cos_h * cos_p, sin_p]
     wing, top = np.array([[cos_h, -sin_h, 0 * sin_h], [-sin_h * sin_p, -cos_h * sin_p, cos_p]])  # before the roll
     return np.array([cos_r * wing - sin_r * top, nose, sin_r * wing + cos_r * top]).transpose(2, 0, 1)
+
+
+def velocities_mps(nodes: Sequence[Node], level: Floats) -> Floats:
+    """Cartesian [n, 3], from the nodes' `level_axes`. Zero where unknown, and for a fixed node."""
+    stated = [None if node.fixed else node.velocity for node in nodes]
+    level_mps = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in stated])
+    return np.asarray((level_mps.reshape(-1, 1, 3) @ level)[:, 0])
 
 
 def bearing_deg(offset: Floats) -> tuple[Floats, Floats]:

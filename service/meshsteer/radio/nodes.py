@@ -79,6 +79,13 @@ class Node(Message):
     def is_geodetic(self) -> bool:
         return self.lat_deg is not None
 
+    @property
+    def height_m(self) -> float | None:
+        return self.z_m if self.lat_deg is None else self.alt_m
+
+    def at_height(self, height_m: float) -> Self:
+        return self.model_copy(update={"alt_m" if self.is_geodetic else "z_m": height_m})
+
 
 def check_together(nodes: Sequence[Node]) -> None:
     """Raise ValueError unless the nodes have distinct ids and one kind of coordinates."""

@@ -12,6 +12,7 @@ from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.jit import kernel
 from meshsteer.radio import frames
 from meshsteer.radio.budget import NEAREST_M, make_channel
+from meshsteer.radio.heights import NEAREST_HORIZON_M, guess_heights_m, horizons_m, with_heights
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
 from meshsteer.radio.settings import Radio
 from meshsteer.radio.topology import parts, upper_pairs
@@ -37,7 +38,10 @@ class Scene:
 
     def __init__(self, nodes: Sequence[Node], radio: Radio) -> None:
         self.radio = radio
-        self.nodes = sorted(nodes, key=lambda node: node.id)
+        stated = sorted(nodes, key=lambda node: node.id)
+        self.guessed_heights_m = guess_heights_m(stated)
+        self.nodes = with_heights(stated, self.guessed_heights_m)
+        self.horizon_m = horizons_m(stated) if radio.max_range_m > NEAREST_HORIZON_M else np.full(len(stated), np.inf)
         self.ids = [node.id for node in self.nodes]
         self.index = {node_id: i for i, node_id in enumerate(self.ids)}
         self.size = len(self.nodes)
@@ -46,6 +50,7 @@ class Scene:
         self.body_axes = frames.body_axes(self.nodes) @ self.level_axes  # rows are Cartesian
         self.mount_deg, self.scan_limit_deg = _antenna_tables(self.nodes)
         self.distance_m = np.empty((self.size, self.size))
+        self.in_range: Bools = np.zeros((self.size, self.size), bool)
         self.serving: AntennaSets = np.zeros((self.size, self.size), np.uint8)  # of i toward j; none out of range
         _survey(
             self.points_m,
@@ -53,16 +58,16 @@ class Scene:
             self.mount_deg,
             self.scan_limit_deg,
             float(radio.max_range_m),
+            self.horizon_m,
             self.distance_m,
+            self.in_range,
             self.serving,
         )
         self.channel = make_channel(radio, self.points_m, self.distance_m)
 
-    @cached_property
-    def in_range(self) -> Bools:
-        in_range = self.distance_m <= self.radio.max_range_m
-        np.fill_diagonal(in_range, False)
-        return in_range
+    def range_m(self, ends: Ints) -> Floats:
+        """How long each of these links may be."""
+        return np.asarray(np.minimum(self.radio.max_range_m, self.horizon_m[ends].sum(1)))
 
     @cached_property
     def island(self) -> Ints:
@@ -103,11 +108,17 @@ class Scene:
         return points_m[ends[:, ::-1]] - points_m[ends]
 
     @cached_property
+    def accuracy_m(self) -> Floats:
+        """Of each node's position; zero where it is taken as exact."""
+        return np.array([node.accuracy_m or 0.0 for node in self.nodes])
+
+    @cached_property
+    def heading_accuracy_deg(self) -> Floats:
+        return np.array([node.heading_accuracy_deg or 0.0 for node in self.nodes])
+
+    @cached_property
     def velocity_mps(self) -> Floats:
-        """Cartesian [nodes, 3]; zero where unknown."""
-        stated = [node.velocity for node in self.nodes]
-        level = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in stated])
-        return np.asarray((level.reshape(-1, 1, 3) @ self.level_axes)[:, 0])
+        return frames.velocities_mps(self.nodes, self.level_axes)
 
 
 def _antenna_tables(nodes: Sequence[Node]) -> tuple[Floats, Floats]:
@@ -128,7 +139,9 @@ def _survey(
     mount_deg: Floats,
     scan_limit_deg: Floats,
     range_m: float,
+    horizon_m: Floats,
     distance_m: Floats,
+    in_range: Bools,
     serving: AntennaSets,
 ) -> None:
     for node in range(len(points_m)):
@@ -140,8 +153,9 @@ def _survey(
                 right += offset * body_axes[node, 0, axis]
                 ahead += offset * body_axes[node, 1, axis]
             distance_m[node, peer] = math.sqrt(square)
-            if peer == node or distance_m[node, peer] > range_m:
+            if peer == node or distance_m[node, peer] > min(range_m, horizon_m[node] + horizon_m[peer]):
                 continue
+            in_range[node, peer] = True
             azimuth_deg = math.degrees(math.atan2(right, ahead))
             has_bearing = right * right + ahead * ahead >= NEAREST_M**2
             for antenna in range(MOST_ANTENNAS):

@@ -103,6 +103,7 @@ class Controller:
         page = list(found)[: request.page_size]
         return answers.NetworkList(
             networks=[summary for network in page if (summary := found[network])],
+            damaged=[network for network in page if not found[network]],
             next_page_token=page[-1] if len(found) > len(page) else None,
         )
 

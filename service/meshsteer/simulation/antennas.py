@@ -33,11 +33,12 @@ class SimulatedAntennas:
     schedule at once, or follow a clock with `receive` and `advance`, where a stage lasts `stage_s`.
     """
 
-    def __init__(self, max_range_m: float, stage_s: float = DEFAULT_TIMING.stage_s) -> None:
+    def __init__(self, max_range_m: float, stage_s: float = DEFAULT_TIMING.stage_s, beamwidth_deg: float = 0) -> None:
         self.slots: dict[str, int] = {}
         self.beams: defaultdict[str, dict[str, BeamCommand]] = defaultdict(dict)
         """By node, then by peer: the last command."""
         self._max_range_m = max_range_m
+        self._overreach_deg = beamwidth_deg / 2 + 1e-6  # a beam at its scan limit still covers this much more
         self._stage = timedelta(seconds=stage_s)
         self._now = datetime.min.replace(tzinfo=UTC)
         self._revisions = count()
@@ -146,7 +147,7 @@ class SimulatedAntennas:
             return False
         steer_deg = signed_turn_deg(bearing_deg(offset_m)[0] - antennas[beam.antenna].mount_deg)
         overhead = np.hypot(*offset_m[:2]) < 1
-        return bool(overhead or abs(steer_deg) <= antennas[beam.antenna].scan_limit_deg + 1e-6)
+        return bool(overhead or abs(steer_deg) <= antennas[beam.antenna].scan_limit_deg + self._overreach_deg)
 
 
 def _by_node(stages: Iterable[Stage]) -> defaultdict[str, list[_Part]]:

@@ -59,7 +59,7 @@ class Stage(Message):
     slots: list[NodeSlot] = []
     """Nodes that take a new slot, which interrupts all their links for this stage."""
     cut_off: list[NodeId] = []
-    """Nodes that the previous plan joined to a root, and that have no path to one during this stage."""
+    """Nodes that have had a path to a root, and have none as this stage begins."""
 
     def changes(self) -> bool:
         """Whether it makes or releases a link or changes a slot, rather than only aim."""

@@ -102,12 +102,14 @@ class ListNetworksRequest(_message.Message):
     def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class NetworkList(_message.Message):
-    __slots__ = ("networks", "next_page_token")
+    __slots__ = ("networks", "damaged", "next_page_token")
     NETWORKS_FIELD_NUMBER: _ClassVar[int]
+    DAMAGED_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     networks: _containers.RepeatedCompositeFieldContainer[Summary]
+    damaged: _containers.RepeatedScalarFieldContainer[str]
     next_page_token: str
-    def __init__(self, networks: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, networks: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., damaged: _Optional[_Iterable[str]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PutNetworkRequest(_message.Message):
     __slots__ = ("network", "radio", "options", "clock", "silence", "retry", "timing", "max_speed_mps", "horizon_s")
