@@ -68,7 +68,17 @@ def test_a_mistake_gets_one_line(pair, flags, cause):
 
 def test_a_misspelt_gateway_is_named(samples, tmp_path):
     (tmp_path / "site.json").write_text((samples / "site.json").read_text().replace('["base"]', '["base", "Camp"]'))
-    assert "the file lacks: 'Camp'" in plan(tmp_path / "site.json").stderr
+    assert "Unmet: gateways Camp (unknown_node)" in plan(tmp_path / "site.json").stdout.splitlines()
+
+
+def test_the_table_states_the_traffic_that_was_asked_for(samples):
+    traffic_mbps = json.loads(plan(samples / "site.json", "--format", "json").stdout)["estimated_traffic_mbps"]
+    assert f"Gateway traffic: {traffic_mbps:.1f} Mbit/s estimated" in plan(samples / "site.json").stdout
+
+
+def test_a_guessed_height_is_named(tmp_path):
+    (tmp_path / "hill.csv").write_text("id,x,y,z\na,0,0,1500\nb,300,0,\n")
+    assert "Guessed heights: b 1500 m" in plan(tmp_path / "hill.csv", "--range-m", 2000).stdout
 
 
 @pytest.mark.parametrize("zero", ["0", "0.000001"])

@@ -21,6 +21,10 @@ def test_positions_are_longitude_first():
     )
 
 
+def test_a_node_with_no_height_is_drawn_where_the_plan_took_it_to_be():
+    assert features((60, 10, None), (60.001, 10, 1500))[0]["geometry"]["coordinates"] == [10, 60, 1500]
+
+
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_link_is_cut_at_the_antimeridian(side):
     geometry = features((0, side * 179.997, 0), (0.004, side * -179.999, 40))[-1]["geometry"]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from meshsteer.cli.output import note
 from meshsteer.diffusion.loading import ModelUnavailableError, load_sampler
-from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.contradictions import check_constraints
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.planner import Planner
@@ -24,8 +23,6 @@ def located(nodes: Sequence[Node], radio: Radio) -> list[Node]:
 
 def plan_once(problem: Problem) -> Plan:
     check_constraints(problem.constraints, problem.nodes)
-    if absent := _named_nodes(problem.constraints) - {node.id for node in problem.nodes}:
-        note(f"The constraints name nodes that the file lacks: {', '.join(map(repr, sorted(absent)))}")
     try:
         planner = Planner(load_sampler() if problem.options.method == "diffusion" else None)
     except ModelUnavailableError:
@@ -33,13 +30,3 @@ def plan_once(problem: Problem) -> Plan:
     if problem.options.time_budget_ms:
         planner.warm_up()  # Or loading would use up the budget.
     return planner.plan(problem).plan
-
-
-def _named_nodes(constraints: Constraints) -> set[str]:
-    return {
-        *constraints.gateways,
-        *constraints.drained,
-        *(node for pair in (*constraints.pinned, *constraints.banned) for node in pair.key),
-        *(lock.id for lock in constraints.locked_slots),
-        *(antenna.node for antenna in constraints.disabled_antennas),
-    }

@@ -23,7 +23,7 @@ def print_plan(nodes: Sequence[Node], plan: Plan, form: str) -> None:
         # Unbounded width: a wrapped or shortened node id or angle would mislead.
         console = Console(markup=False, emoji=False, highlight=False, width=1000)
         console.print(_table(plan))
-        for line in (summary(plan), *_warnings(plan)):
+        for line in (summary(plan), *_remarks(plan)):
             console.print(printable(line), soft_wrap=True)
     elif form == "json":
         typer.echo(json.dumps(plan.model_dump(mode="json", exclude_none=True), indent=2))
@@ -53,12 +53,16 @@ def _table(plan: Plan) -> Table:
     return table
 
 
-def _warnings(plan: Plan) -> list[str]:
+def _remarks(plan: Plan) -> list[str]:
     risks = plan.risks
+    traffic_mbps = plan.estimated_traffic_mbps
     lists = {
+        "Gateway traffic": [] if traffic_mbps is None else [f"{traffic_mbps:.1f} Mbit/s estimated"],
         "Islands": [" ".join(island) for island in plan.islands] if len(plan.islands) > 1 else [],
         "Split": [f"{' / '.join(map(' '.join, split.parts))} ({', '.join(split.causes)})" for split in plan.splits],
         "Dropped": [f"{link.a} to {link.b} ({link.asked_by}: {link.reason})" for link in plan.dropped],
+        "Unmet": [f"{entry.constraint} {' to '.join(entry.nodes)} ({entry.reason})" for entry in plan.unmet],
+        "Guessed heights": [f"{guess.id} {guess.height_m:z.0f} m" for guess in plan.guessed_heights],
         "Weak links": [f"{pair.a} to {pair.b}" for pair in risks.weak_links],
         "Shared antennas": [f"{shared.node} antenna {shared.antenna}" for shared in risks.shared_antennas],
         "Bridges": [f"{pair.a} to {pair.b}" for pair in risks.bridges],

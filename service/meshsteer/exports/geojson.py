@@ -10,7 +10,8 @@ from meshsteer.radio.nodes import Node
 
 def to_geojson(nodes: Sequence[Node], plan: Plan) -> Json:
     """Raises ValueError for local coordinates, which GeoJSON cannot hold."""
-    positions = {node.id: _position(node) for node in nodes}
+    guessed_m = {guess.id: guess.height_m for guess in plan.guessed_heights}
+    positions = {node.id: _position(node, guessed_m.get(node.id, 0.0)) for node in nodes}
     points = [
         _feature({"type": "Point", "coordinates": positions[node.id]}, {"kind": "node", "id": node.id, **properties})
         for node, properties in node_properties(nodes, plan)
@@ -22,10 +23,10 @@ def to_geojson(nodes: Sequence[Node], plan: Plan) -> Json:
     return {"type": "FeatureCollection", "features": points + lines}
 
 
-def _position(node: Node) -> list[float]:
+def _position(node: Node, guessed_m: float) -> list[float]:
     if node.lon_deg is None or node.lat_deg is None:
         raise ValueError("GeoJSON needs WGS84 positions, and these are local metres")
-    return [node.lon_deg, node.lat_deg, node.alt_m or 0.0]
+    return [node.lon_deg, node.lat_deg, guessed_m if node.alt_m is None else node.alt_m]
 
 
 def _feature(geometry: Json, properties: Json) -> Json:
