@@ -102,7 +102,7 @@ def test_retries_are_safe(api, network):
     again = api.report(network=network, nodes=square(time=at(0)))
     assert (reasons(again), again | {"rejected": []}) == (dict.fromkeys("abcd", "repeat"), timed)
     untimed = api.report(network=network, nodes=square())
-    assert (untimed["links"], untimed["nodes"], actions(untimed)) == (timed["links"], timed["nodes"], {"reaim"})
+    assert (untimed["links"], untimed["nodes"], untimed["mode"]) == (timed["links"], timed["nodes"], "reaim")
     assert api.put_constraints(network=network, drained=["a"]) == api.put_constraints(network=network, drained=["a"])
 
 

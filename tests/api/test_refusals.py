@@ -154,6 +154,7 @@ def test_lost_nodes_make_room_for_new_ones(small):
     with Rest(small) as rest:
         rest.put_network(network="only", **SETTINGS, clock="reports")
         rest.report(network="only", nodes=square(time=at(0)))
-        rest.report(network="only", nodes=[node("a", 0, time=at(500))])
+        for seconds in range(1, 500, 20):
+            rest.report(network="only", nodes=[node("a", 0, time=at(seconds))])
         assert rest.report(network="only", nodes=[node("e", 5)])["lost"] == ["c", "d"]
         rest.delete_network(network="only")

@@ -10,10 +10,10 @@ from meshsteer.control.filters import Filter, Prior
 PRIOR = Prior(error=3.0, agility=20.0, usual_rate=30.0)
 
 
-def filtered(fixes, interval_s):
+def filtered(fixes, interval_s, prior=PRIOR):
     track = Filter.start(tuple(fixes[0]), None)
     for fix in fixes[1:].tolist():
-        track = track.after(tuple(fix), interval_s, None, PRIOR)
+        track = track.after(tuple(fix), interval_s, None, prior)
         yield track
 
 
@@ -25,7 +25,7 @@ def noise(seed, count, sigma):
 @pytest.mark.parametrize("sigma", [0.5, 2.5, 8])
 def test_what_stands_still_parks_and_stays_parked(sigma, interval_s):
     for seed in range(10):
-        settled = list(filtered(noise(seed, 200, sigma), interval_s))[30:]
+        settled = list(filtered(noise(seed, 200, sigma), interval_s, PRIOR._replace(expects_noise=sigma > 3)))[30:]
         (parked_at,) = {track.rest.parked_at for track in settled}
         assert math.hypot(*parked_at) < 2 * sigma
         assert not any(track.rate for track in settled)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from meshsteer.control.config import NetworkId, NetworkSettings
 from meshsteer.control.reports import Rejection
@@ -126,7 +126,7 @@ class Network(NetworkSettings):
 class NetworkList(Message):
     networks: list[Summary]
     """In order of id."""
-    damaged: list[NetworkId] = []
+    damaged: list[NetworkId] = Field([], exclude_if=lambda ids: not ids)
     """Those of this page whose stored figures cannot be read."""
     next_page_token: str | None = None
     """Absent on the last page."""

@@ -15,7 +15,7 @@ _FIXES_TO_PARK = 6
 _GATE_IN_ERRORS = 4.0  # noise stays within this
 _WANDER_IN_ERRORS = 5.0  # a receiver that drifts slowly has errors that its steps do not show
 _ERROR_IN_STEPS = 6.0  # but no more than this many
-_SLIGHT = 0.1  # of the assumed error: less noise than this is none
+_SLIGHT, _USUAL, _WILD = 0.1, 1.7, 6.0  # in assumed errors: less than slight is no noise, and nor is more than wild
 _QUICK_S = 2.0  # fixes further apart than this say nothing about each other's noise
 _RATE_MEMORY_S = 2.5
 _LEAST_SPAN_S = 0.5
@@ -28,6 +28,7 @@ class Prior(NamedTuple):
     error: float  # assumed of a fix that states none
     agility: float  # the variance that the rate gains in a second
     usual_rate: float
+    expects_noise: bool = False  # as most of its fleet shows, so that little proof is needed
 
 
 class Steps(NamedTuple):
@@ -45,9 +46,17 @@ class Steps(NamedTuple):
         step = _add(ZERO, step, longest / length) if length > longest else step
         square = self.square + (_dot(step, step) - self.square) / min(self.number + 1, _NOISE_FIXES)
         rebound = self.rebound - (_dot(step, self.last) + self.rebound) / min(max(self.number, 1), _NOISE_FIXES)
-        is_large = self.number >= 3 and square > 2 * (_SLIGHT * prior.error) ** 2
-        are_noise = is_large and rebound > (0.1 if self.are_noise else 0.3) * square
+        size = math.sqrt(square / 2) / prior.error
+        # A random walk passes for noise now and then, which does more harm the longer its steps are.
+        steps_needed, share = (2, 0.0) if prior.expects_noise else (5, 0.35) if size < _USUAL else (10, 0.4)
+        is_proven = rebound > share * square and self.number >= steps_needed
+        are_noise = _SLIGHT < size < _WILD and (is_proven or (self.are_noise and rebound > (share - 0.2) * square))
         return Steps(step, min(self.number + 1, _NOISE_FIXES), square, rebound, are_noise)
+
+    @property
+    def hint_at_noise(self) -> bool:
+        """Too little to go on for one node, but enough if most of a fleet's do."""
+        return self.number >= 4 and self.rebound > 0.25 * self.square
 
     @property
     def error(self) -> float:
@@ -150,10 +159,14 @@ class Filter(NamedTuple):
                 calm = calm.predicted(elapsed_s, _CALM * prior.agility)
                 calm = calm if kalman.has_coasted else calm.corrected(fix, error)
             rate = _real_rate(_blended(kalman, calm, noise), elapsed_s, error)
-        rest = self._rested(fix, stated_error, prior)
+        # Over a short time a slow wander is the receiver's. Over a long or an unknown one it may be real.
+        may_wander = calm is not None and stated_error is None
+        rest = self._rested(
+            fix, self.steps.possible_error(prior) if may_wander else max(noise, self.noise) or None, prior
+        )
         is_moving = rate is not None or steps.rebound < -0.6 * steps.square
-        if rest.number >= _FIXES_TO_PARK and not rest.parked_at and not is_moving:
-            wobbles = stated_error is None and steps.error > _SLIGHT * prior.error
+        if rest.number >= _FIXES_TO_PARK and not rest.parked_at and not is_moving and (noise or may_wander):
+            wobbles = may_wander and steps.error > _SLIGHT * prior.error
             parked_error = max(noise, steps.possible_error(prior)) if wobbles else noise
             rest = rest._replace(parked_at=rest.mean, parked_error=parked_error)
         return Filter(fix, rest, steps, kalman, calm, None if rest.parked_at else rate, noise)
@@ -169,9 +182,11 @@ class Filter(NamedTuple):
                 return expected
         return Kalman.through(self.fix, fix, elapsed_s, error)
 
-    def _rested(self, fix: Vector, stated_error: float | None, prior: Prior) -> Rest:
-        rest, error = self.rest, self.steps.possible_error(prior) if stated_error is None else stated_error
-        gate = max(_WANDER_IN_ERRORS * max(error, rest.parked_error), _GATE_IN_ERRORS * self.noise)
+    def _rested(self, fix: Vector, error: float | None, prior: Prior) -> Rest:
+        rest = self.rest
+        if error is None:
+            error = rest.parked_error or self.steps.possible_error(prior)
+        gate = _WANDER_IN_ERRORS * max(error, rest.parked_error, self.noise)
         distance = math.dist(fix, rest.mean), math.dist(fix, rest.parked_at or rest.mean)
         if max(distance) <= gate:
             number = min(rest.number + 1, _MEAN_FIXES)

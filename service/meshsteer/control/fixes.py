@@ -7,7 +7,7 @@ from typing import NamedTuple
 from meshsteer.arrays import Floats
 from meshsteer.control.clock import LONGEST_STEP_S, Receipt
 from meshsteer.control.filters import Vector
-from meshsteer.control.motion import followed, newly_parked, with_velocity
+from meshsteer.control.motion import Priors, fleet_priors, followed, newly_parked, with_velocity
 from meshsteer.control.reports import NodeReport, Reason, Rejection
 from meshsteer.control.state import Doubt, Draft, Motion, NetworkState, Track
 from meshsteer.errors import InvalidError, NotFoundError, TooLargeError
@@ -34,7 +34,7 @@ def take_fixes(draft: Draft, reports: Sequence[NodeReport], receipt: Receipt) ->
     """Apply each report that is believed, and name the others."""
     state = draft.state
     make_room(draft, reports)
-    fixes, rejected = _located(state, reports), []
+    fixes, priors, rejected = _located(state, reports), fleet_priors(state), []
     nodes = [fix.node for fix in fixes]
     unfixed = [False] * len(nodes)
     if any(map(is_at_zeros, nodes)):
@@ -45,7 +45,7 @@ def take_fixes(draft: Draft, reports: Sequence[NodeReport], receipt: Receipt) ->
         if reason in ("repeat", "no_fix") or (reason and not _is_confirmed(draft, fix, reason, receipt.now_s)):
             rejected.append(Rejection(id=fix.node.id, reason=reason))
         else:
-            _believe(state, fix, receipt, overruled=reason)
+            _believe(state, fix, receipt, priors, overruled=reason)
             draft.moved, draft.reported_wall_s = True, receipt.wall_s
     while len(state.doubts) > draft.max_nodes:
         del state.doubts[next(iter(state.doubts))]
@@ -169,21 +169,21 @@ def _could_be_resent(state: NetworkState, node: str, stated_s: float) -> bool:
     return last_s is not None and last_s - stated_s <= max(_RESENT_S, _RESENT_INTERVALS * interval_s)
 
 
-def _believe(state: NetworkState, fix: Fix, receipt: Receipt, overruled: Reason | None) -> None:
+def _believe(state: NetworkState, fix: Fix, receipt: Receipt, priors: Priors, overruled: Reason | None) -> None:
     node, stated_s, now_s = fix.node, fix.stated_s, receipt.now_s
     track, doubt = state.tracks.get(node.id), state.doubts.pop(node.id, None)
     lags_s = track.lags_s if track and overruled not in ("late", "future") else ()
     before, last_s = None, None
     if overruled and doubt:
-        before, last_s = _started_at(state, doubt.node), doubt.stated_s
+        before, last_s = _started_at(doubt.node, priors), doubt.stated_s
     elif track and track.status != "lost" and not is_at_zeros(track.node):
-        before, last_s = track.motion or _started_at(state, track.node), track.stated_s
+        before, last_s = track.motion or _started_at(track.node, priors), track.stated_s
     fix_s, interval_s = now_s, None
     if stated_s is not None:
         lags_s = receipt.lags_s(lags_s, stated_s)
         fix_s = min(now_s, stated_s + receipt.offset_s(lags_s))
         interval_s = None if last_s is None else stated_s - last_s
-    motion = followed(before, node, fix.place_m, interval_s, state.settings)
+    motion = followed(before, node, fix.place_m, interval_s, priors)
     if newly_parked(before, motion):
         state.due = [*state.due, node.id]
     state.departed_s.pop(node.id, None)
@@ -198,5 +198,5 @@ def _believe(state: NetworkState, fix: Fix, receipt: Receipt, overruled: Reason 
     )
 
 
-def _started_at(state: NetworkState, node: Node) -> Motion:
-    return followed(None, node, _places_m([node])[0], None, state.settings)
+def _started_at(node: Node, priors: Priors) -> Motion:
+    return followed(None, node, _places_m([node])[0], None, priors)

@@ -7,19 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from meshsteer.arrays import Floats
-from meshsteer.control.config import NetworkSettings
 from meshsteer.control.filters import ZERO, Filter, Prior, Rest, Vector
-from meshsteer.control.state import Motion, Track
+from meshsteer.control.state import Motion, NetworkState, Track
 from meshsteer.radio.frames import level_axes, placed_at, velocities_mps
 from meshsteer.radio.nodes import Node, Velocity
 
-ASSUMED_ERROR_M = 3.0
+ASSUMED_ERROR_M, ASSUMED_ERROR_DEG = 3.0, 3.0
 ASSUMED_ERROR_IN_RANGES = 1 / 500  # a network of short links cannot work without better fixes
-_PLACE_M = Prior(ASSUMED_ERROR_M, agility=20.0, usual_rate=30.0)
-_HEIGHT_M = Prior(ASSUMED_ERROR_M, agility=1.0, usual_rate=0.7)
-_ATTITUDE_DEG = Prior(3.0, agility=30.0, usual_rate=3.0)
+_FLEET_NODES = 4
 _ANGLES = "heading_deg", "pitch_deg", "roll_deg"
 _LONGEST_CATCH_UP_S = 1.0
+
+
+class Priors(NamedTuple):
+    place: Prior
+    height: Prior
+    attitude: Prior
 
 
 class Guess(NamedTuple):
@@ -30,24 +33,32 @@ class Guess(NamedTuple):
     angles_deg: Vector | None
 
 
-def followed(
-    before: Motion | None, node: Node, place_m: Vector, elapsed_s: float | None, settings: NetworkSettings
-) -> Motion:
+def fleet_priors(state: NetworkState) -> Priors:
+    assumed_m = min(ASSUMED_ERROR_M, ASSUMED_ERROR_IN_RANGES * state.settings.radio.max_range_m)
+    hints = [track.motion.place.steps.hint_at_noise for track in state.tracks.values() if track.motion]
+    is_noisy = len(hints) >= _FLEET_NODES and sum(hints) > len(hints) / 2
+    return Priors(
+        Prior(assumed_m, agility=20.0, usual_rate=30.0, expects_noise=is_noisy),
+        Prior(assumed_m, agility=1.0, usual_rate=0.7, expects_noise=is_noisy),
+        Prior(ASSUMED_ERROR_DEG, agility=30.0, usual_rate=3.0, expects_noise=is_noisy),
+    )
+
+
+def followed(before: Motion | None, node: Node, place_m: Vector, elapsed_s: float | None, priors: Priors) -> Motion:
     """After one more fix. `place_m` is the node's Cartesian position at a height of 0."""
     elapsed_s = None if node.fixed else elapsed_s
-    assumed_m = min(ASSUMED_ERROR_M, ASSUMED_ERROR_IN_RANGES * settings.radio.max_range_m)
 
     def after(last: Filter | None, fix: Vector, stated_error: float | None, prior: Prior) -> Filter:
         return last.after(fix, elapsed_s, stated_error, prior) if last else Filter.start(fix, stated_error)
 
     place, height, attitude = before or (None, None, None)
-    place = after(place, place_m, node.accuracy_m, _PLACE_M._replace(error=assumed_m))
+    place = after(place, place_m, node.accuracy_m, priors.place)
     if node.height_m is not None:
-        height = after(height, (node.height_m, 0.0, 0.0), node.accuracy_m, _HEIGHT_M._replace(error=assumed_m))
+        height = after(height, (node.height_m, 0.0, 0.0), node.accuracy_m, priors.height)
     # The filter's angles run on past a full turn, so that north is no step.
     angles_deg = zip((getattr(node, name) or 0.0 for name in _ANGLES), attitude.fix if attitude else ZERO, strict=True)
     heading, pitch, roll = (angle + 360 * round((last - angle) / 360) for angle, last in angles_deg)
-    attitude = after(attitude, (heading, pitch, roll), node.heading_accuracy_deg, _ATTITUDE_DEG)
+    attitude = after(attitude, (heading, pitch, roll), node.heading_accuracy_deg, priors.attitude)
     if place.rate:  # On the move, a steady heading is a gentle bend, and a steady height a gentle slope.
         attitude, height = attitude._replace(rest=Rest(attitude.fix)), height and height._replace(rest=Rest(height.fix))
     return Motion(place, height, attitude)

@@ -15,6 +15,7 @@ from meshsteer.planning.permits import Permits
 from meshsteer.planning.problem import Problem
 from meshsteer.planning.stability import Inheritance, disturbed_nodes, look_ahead, neighbourhood
 from meshsteer.planning.stopwatch import Stopwatch
+from meshsteer.radio.budget import signals
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.topology import Topology, parts
 
@@ -35,7 +36,7 @@ def choose(
         watch.lap("search")
         return Chosen(Choice(topology, "full", "greedy"))
     if history is None or problem.force_full or not len(history.running.ends):
-        return Chosen(Improver(problem, permits.cautious(), find_candidates(permits), sampler, watch).improve(None))
+        return Chosen(_improve(problem, permits, find_candidates(permits), None, sampler, watch))
     if problem.estimates is not None and _is_only_noise(problem, permits, history):
         return Chosen(Choice(history.running, "reaim", None))
     return _update(problem, permits, history, sampler, watch)
@@ -97,10 +98,24 @@ def _update(problem: Problem, permits: Permits, history: History, sampler: Sampl
     movable = neighbourhood(scene, history, disturbed)
     damage = len(changed) / (2 * movable.sum())
     upheaval = min(1.0, max(damage, np.maximum(history.movement, history.is_new)[movable].mean()))
-    choice = Improver(problem, permits.cautious(), candidates, sampler, watch).improve(
-        Update(kept, mended, movable, upheaval)
-    )
+    choice = _improve(problem, permits, candidates, Update(kept, mended, movable, upheaval), sampler, watch)
     return Chosen(choice, held_back & ~movable)
+
+
+def _improve(
+    problem: Problem,
+    permits: Permits,
+    candidates: Candidates,
+    update: Update | None,
+    sampler: Sampler | None,
+    watch: Stopwatch,
+) -> Choice:
+    """With caution, unless that asks so much that the search cannot tell a doubtful link from a dead one."""
+    cautious = permits.cautious()
+    choice = Improver(problem, cautious, candidates, sampler, watch).improve(update)
+    if cautious is permits or signals(permits.scene.channel, choice.topology).rate_mbps.all():
+        return choice
+    return Improver(problem, permits, candidates, sampler, watch).improve(update)
 
 
 def _mend(permits: Permits, candidates: Candidates, kept: Inheritance, movable: Bools) -> Corrected:
