@@ -15,7 +15,7 @@ _FIXES_TO_PARK = 6
 _GATE_IN_ERRORS = 4.0  # noise stays within this
 _WANDER_IN_ERRORS = 5.0  # a receiver that drifts slowly has errors that its steps do not show
 _ERROR_IN_STEPS = 6.0  # but no more than this many
-_SLIGHT, _USUAL, _WILD = 0.1, 1.7, 6.0  # in assumed errors: less than slight is no noise, and nor is more than wild
+_SLIGHT, _USUAL, _WILD = 0.1, 1.7, 10.0  # in assumed errors: less than slight is no noise, and nor is more than wild
 _QUICK_S = 2.0  # fixes further apart than this say nothing about each other's noise
 _RATE_MEMORY_S = 2.5
 _LEAST_SPAN_S = 0.5
@@ -143,7 +143,7 @@ class Filter(NamedTuple):
     def after(self, fix: Vector, elapsed_s: float | None, stated_error: float | None, prior: Prior) -> "Filter":
         """`elapsed_s` is between stated times. Without it no rate is inferred."""
         step = _add(fix, self.fix, -1)
-        if self.rate and elapsed_s and elapsed_s <= _QUICK_S:
+        if self.rate and elapsed_s and elapsed_s <= _QUICK_S and self.kalman and self.kalman.span_s > 2 * elapsed_s:
             step = _add(step, self.rate, -elapsed_s)
         steps = self.steps.after(step, prior)
         error = steps.likely_error(prior) if stated_error is None else stated_error
