@@ -38,6 +38,12 @@ groups:
         annotations:
           summary: '{{ $labels.network }} replaces each link {{ $value | printf "%.1f" }} times a minute.'
 
+      - alert: NetworkDamaged
+        expr: max by (network) (meshsteer_network_damaged) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The stored record of {{ $labels.network }} cannot be read."
+
   - name: service
     rules:
       - alert: PlannerFallingBack

@@ -141,3 +141,15 @@ tests:
           - exp_labels: {instance: a, severity: critical}
             exp_annotations: {summary: a cannot use its database.}
       - {alertname: StoreDown, eval_time: 1m30s}
+
+  - name: a damaged record, until its network is deleted
+    interval: 30s
+    input_series:
+      - {series: 'meshsteer_network_damaged{network="n",instance="a"}', values: 1 1 stale}
+    alert_rule_test:
+      - alertname: NetworkDamaged
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {network: "n", severity: critical}
+            exp_annotations: {summary: The stored record of n cannot be read.}
+      - {alertname: NetworkDamaged, eval_time: 1m30s}

@@ -57,7 +57,7 @@ class Settings(Message):
     """Most watches and report streams open at once; fewer if the limit on open files is too low for them."""
     max_queue: int = Field(2048, ge=1)
     """Most requests waiting for a plan. One network may take a quarter of these places."""
-    max_network_series: int = Field(200, ge=0)
+    max_network_series: int = Field(2000, ge=0)
     """Most networks that get metrics of their own, in order of id."""
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"

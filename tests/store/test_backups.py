@@ -1,5 +1,6 @@
 """What was stored opens again: from a backup, and from every earlier release."""
 
+import json
 import os
 import sqlite3
 import subprocess
@@ -9,12 +10,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import insert, select
 from typer.testing import CliRunner
 
 from meshsteer.cli import app
+from meshsteer.control.state import NetworkState
 from meshsteer.settings import Settings
 from meshsteer.store.databases import open_store
 from meshsteer.store.store import Write
+from meshsteer.store.tables import networks
 from tests.support.networks import SETTINGS, at, links, node, reasons, square
 from tests.support.postgres import find_programs
 from tests.support.services import MESHSTEER, running_service
@@ -142,3 +146,27 @@ def test_every_releases_database_opens(tmp_path, dump):
         assert reasons(rest.report(network="kept", nodes=square(time=at(1))[:1])) == {"a": "repeat"}
         assert links(rest.get_plan(network="kept")) == {"bc"}
         assert links(rest.report(network="kept", nodes=square(time=at(10))[:1])) >= {"bc"}
+
+
+def test_the_first_formats_states_migrate_with_doubts_in_them_and_beside_a_damaged_one(tmp_path, database):
+    with closing(sqlite3.connect(":memory:")) as released:
+        released.executescript(RELEASES[0].read_text())
+        ((state,),) = released.execute("SELECT state FROM networks")
+    state = json.loads(state)
+    doubted = state | {
+        "tracks": {
+            name: track | {"doubt": {"node": track["node"], "count": 1}} for name, track in state["tracks"].items()
+        }
+    }
+    settings = Settings(data_dir=tmp_path, **database)
+    with closing(open_store(settings)) as store, store.writer.begin() as connection:
+        for name, stored in ("doubted", json.dumps(doubted).encode()), ("damaged", b"[\xff"):
+            connection.execute(
+                insert(networks), {"id": name, "etag": "", "revision": 0, "summary": b"", "state": stored}
+            )
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '1'")
+    with closing(open_store(settings)) as store, store.writer.begin() as connection:
+        states = dict(connection.execute(select(networks.c.id, networks.c.state)).all())
+    assert states["damaged"] == b"[\xff"
+    assert state.pop("leaps") == 0
+    assert NetworkState.model_validate_json(states["doubted"]) == NetworkState.model_validate(state)

@@ -17,7 +17,7 @@ class Silence(Message):
     """What becomes of a node that stops reporting."""
 
     enabled: Flag = True
-    """Turn off for fixed sites, which report once."""
+    """Off, no node is ever stale or lost."""
     stale_after_s: Number = Field(30.0, gt=0, le=1e8)
     """A stale node stays in the plan, where it last was."""
     lost_after_s: Number = Field(120.0, gt=0, le=1e8)
@@ -43,7 +43,7 @@ class NetworkSettings(Message):
     radio: Radio
     options: Options = Options()
     clock: Literal["wall", "reports"] = "wall"
-    """With `reports`, the network's time is the latest that a report stated, so recordings replay at any speed."""
+    """With `reports`, the network's time is the one that most nodes state, so recordings replay at any speed."""
     silence: Silence = Silence()
     retry: Retry = Retry()
     timing: Timing = Timing()

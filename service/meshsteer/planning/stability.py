@@ -10,7 +10,7 @@ from meshsteer.planning.candidates import Candidates, Selection
 from meshsteer.planning.history import History
 from meshsteer.planning.permits import Permits
 from meshsteer.planning.weak_links import find_weak_links
-from meshsteer.radio.scene import Scene
+from meshsteer.radio.scene import Pointing, Scene
 
 # Prices in the search's score, at a stickiness of 1.
 _KEPT, _NEW, _FLIP, _HANDOVER, _FLAPPING = 0.14, 0.045, 0.055, 0.004, 1.0
@@ -39,24 +39,25 @@ class Outlook:
 
 def look_ahead(scene: Scene, candidates: Candidates, horizon_s: float) -> Outlook:
     ends, antennas, range_m = candidates.ends, candidates.antennas, scene.range_m(candidates.ends)
-    end_margin_deg = scene.pointing(ends, antennas).margin_deg
-    margin_deg, spare_range = end_margin_deg.min(1), 1 - scene.distance_m[tuple(ends.T)] / range_m
+    pointing = scene.pointing(ends, antennas)
+    margin_deg, spare_range = pointing.margin_deg.min(1), 1 - scene.distance_m[tuple(ends.T)] / range_m
     fragility = np.exp(-np.minimum(margin_deg / _SECTOR_MARGIN_DEG, spare_range / _RANGE_MARGIN))
     will_break = will_hand_over = np.zeros(len(ends), bool)
     if horizon_s and scene.velocity_mps.any():
         will_break = np.linalg.norm(scene.offset_m(ends, horizon_s)[:, 0], axis=1) > range_m
         will_hand_over = scene.pointing(ends, antennas, horizon_s).margin_deg.min(1) < 0
-    return Outlook(margin_deg, fragility, will_break, will_hand_over, _price_noise(scene, ends, end_margin_deg))
+    return Outlook(margin_deg, fragility, will_break, will_hand_over, _price_noise(scene, ends, pointing))
 
 
-def _price_noise(scene: Scene, ends: Ints, margin_deg: Floats) -> Floats | float:
+def _price_noise(scene: Scene, ends: Ints, pointing: Pointing) -> Floats | float:
     """The hard rules go by the last fixes, noise and all. So a link needs margins that the noise cannot cross."""
     if not (scene.accuracy_m.any() or scene.heading_accuracy_deg.any()):
         return 0.0
     distance_m = scene.distance_m[tuple(ends.T)]
     sigma_m = np.sqrt(np.square(scene.accuracy_m[ends]).mean(1)) + 1e-9  # of the pair's offset, in one direction
-    sigma_deg = np.hypot(scene.heading_accuracy_deg[ends], np.degrees(np.arctan2(sigma_m, distance_m))[:, None])
-    sector_sigmas, range_sigmas = margin_deg / sigma_deg, (scene.range_m(ends) - distance_m) / sigma_m
+    across_m = distance_m[:, None] * np.cos(np.radians(pointing.body_elevation_deg))
+    sigma_deg = np.hypot(scene.heading_accuracy_deg[ends], np.degrees(np.arctan2(sigma_m[:, None], across_m)))
+    sector_sigmas, range_sigmas = pointing.margin_deg / sigma_deg, (scene.range_m(ends) - distance_m) / sigma_m
     has_blind_side = scene.scan_limit_deg.clip(min=0).sum(1) < 180
     break_sigmas = np.minimum(range_sigmas, np.where(has_blind_side[ends], sector_sigmas, np.inf).min(1))
     # One break is too many, so its price reaches further.

@@ -145,9 +145,11 @@ class SimulatedAntennas:
         offset_m = self._axes[index] @ (self._position_m[peer_index] - self._position_m[index])
         if beam.antenna >= len(antennas) or np.linalg.norm(offset_m) > self._max_range_m:
             return False
-        steer_deg = signed_turn_deg(bearing_deg(offset_m)[0] - antennas[beam.antenna].mount_deg)
+        azimuth_deg, elevation_deg = bearing_deg(offset_m)
+        antenna = antennas[beam.antenna]
+        past_limit_deg = abs(signed_turn_deg(azimuth_deg - antenna.mount_deg)) - antenna.scan_limit_deg
         overhead = np.hypot(*offset_m[:2]) < 1
-        return bool(overhead or abs(steer_deg) <= antennas[beam.antenna].scan_limit_deg + self._overreach_deg)
+        return bool(overhead or past_limit_deg * np.cos(np.radians(elevation_deg)) <= self._overreach_deg)
 
 
 def _by_node(stages: Iterable[Stage]) -> defaultdict[str, list[_Part]]:

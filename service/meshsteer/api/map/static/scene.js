@@ -56,7 +56,10 @@ export class Scene {
       this.topRateMbps = Math.max(this.topRateMbps, rateMbps);
     }
     if (plan.plan_id !== this.plan?.plan_id) {
-      const fresh = changesIn(plan);
+      // A schedule repeats the commands of the one before that are still pending.
+      const pending = this.plan?.plan_id === plan.previous_plan_id && this.plan ? changesIn(this.plan) : new Map();
+      const isNew = ([key, { action, text }]) => pending.get(key)?.action !== action || pending.get(key).text !== text;
+      const fresh = new Map([...changesIn(plan)].filter(isNew));
       this.changes = [...fresh.values(), ...this.changes.slice(0, CHANGES_KEPT)];
       // The plan that the page opens on may be hours old.
       if (this.plan) this.#flash(fresh, plan.revision, nowMs);
