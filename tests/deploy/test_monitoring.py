@@ -120,9 +120,8 @@ def test_dashboards_name_the_provisioned_source_and_their_variables_have_values(
 
 def test_every_metric_that_an_alert_reads_is_served(prometheus):
     names = {name for rule in RULES for name in re.findall(r"meshsteer_\w+", rule["expr"])}
-    names.remove(
-        "meshsteer_network_damaged"
-    )  # It has a series only while there is damage, which the runtime's tests make.
+    # That has a series only while there is damage, which the tests of the runtime make.
+    names.remove("meshsteer_network_damaged")
     assert {name for name in names if prometheus(name)} == names
 
 

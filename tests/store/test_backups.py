@@ -152,15 +152,9 @@ def test_the_first_formats_states_migrate_with_doubts_in_them_and_beside_a_damag
     with closing(sqlite3.connect(":memory:")) as released:
         released.executescript(RELEASES[0].read_text())
         ((state,),) = released.execute("SELECT state FROM networks")
-    state = json.loads(state)
-    doubted = state | {
-        "tracks": {
-            name: track | {"doubt": {"node": track["node"], "count": 1}} for name, track in state["tracks"].items()
-        }
-    }
     settings = Settings(data_dir=tmp_path, **database)
     with closing(open_store(settings)) as store, store.writer.begin() as connection:
-        for name, stored in ("doubted", json.dumps(doubted).encode()), ("damaged", b"[\xff"):
+        for name, stored in ("doubted", state), ("damaged", b"[\xff"):
             connection.execute(
                 insert(networks), {"id": name, "etag": "", "revision": 0, "summary": b"", "state": stored}
             )
@@ -168,5 +162,6 @@ def test_the_first_formats_states_migrate_with_doubts_in_them_and_beside_a_damag
     with closing(open_store(settings)) as store, store.writer.begin() as connection:
         states = dict(connection.execute(select(networks.c.id, networks.c.state)).all())
     assert states["damaged"] == b"[\xff"
-    assert state.pop("leaps") == 0
-    assert NetworkState.model_validate_json(states["doubted"]) == NetworkState.model_validate(state)
+    kept = json.loads(state)
+    del kept["leaps"], kept["tracks"]["b"]["doubt"]
+    assert NetworkState.model_validate_json(states["doubted"]) == NetworkState.model_validate(kept)
