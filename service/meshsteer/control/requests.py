@@ -15,7 +15,7 @@ from meshsteer.planning.constraints import Ban, Constraints, NodeAntenna, NodeSl
 from meshsteer.planning.options import Options
 from meshsteer.planning.problem import RunningLink
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, check_together
-from meshsteer.radio.settings import Radio
+from meshsteer.radio.settings import ChannelIndex, Radio
 from meshsteer.steering import Timing
 
 _Item = TypeVar("_Item")
@@ -151,6 +151,7 @@ class ConstraintEntries(Message):
     banned: Items[Ban] = []
     locked_slots: Items[NodeSlot] = []
     disabled_antennas: Items[NodeAntenna] = []
+    disabled_channels: Items[ChannelIndex] = []
     drained: Items[NodeId] = []
     gateways: Items[NodeId] = []
 

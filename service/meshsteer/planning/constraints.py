@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from meshsteer.fields import Flag, Message, NodeId, Slot, Time
 from meshsteer.radio.nodes import AntennaIndex
+from meshsteer.radio.settings import ChannelIndex
 
 
 class Pair(Message):
@@ -46,6 +47,8 @@ class Constraints(Message):
     banned: list[Ban] = []
     locked_slots: list[NodeSlot] = []
     disabled_antennas: list[NodeAntenna] = []
+    disabled_channels: list[ChannelIndex] = []
+    """Channels that no link may use, as when they are jammed. Links leave them even in a frozen network."""
     drained: list[NodeId] = []
     """Nodes that relay nothing: each keeps one link, so that it can still be reached."""
     gateways: list[NodeId] = []

@@ -8,6 +8,7 @@ from meshsteer.fields import Integer, Message, NodeId, Number
 from meshsteer.planning.constraints import NodeAntenna, NodeSlot, Pair
 from meshsteer.planning.options import Method
 from meshsteer.radio.nodes import AntennaIndex
+from meshsteer.radio.settings import ChannelIndex
 
 MOST_STREAK = 100
 
@@ -33,7 +34,7 @@ class LinkEnd(Message):
     off_boresight_deg: Number
     """How far the antenna steers from where it is mounted; clockwise is positive."""
     power_backoff_db: Number
-    """How far below full power this end sends."""
+    """How far below full power this end sends, with the planner's trim."""
     tx_sinr_db: Number
     """Signal over noise and interference of what this end sends, at the peer."""
     tx_rate_mbps: Number
@@ -45,6 +46,8 @@ class Link(Message):
     a: LinkEnd
     b: LinkEnd
     distance_m: Number
+    channel: ChannelIndex = 0
+    """Links that share an antenna have the same one."""
     handover_streak: Integer = Field(0, ge=0, le=MOST_STREAK)
     """In how many plans in a row, up to this one, the link has changed antenna. It stops counting at 100."""
 
@@ -95,6 +98,8 @@ class Risks(Message):
     """Nodes whose loss would split an island."""
     weak_links: list[Pair] = []
     """Links under `min_sinr_db`, kept because nothing better joins their ends."""
+    thin_margins: list[Pair] = []
+    """Bridges that lack `fade_margin_db`, so that a fade could cut nodes off."""
     shared_antennas: list[NodeAntenna] = []
     """Antennas whose links take turns."""
 
@@ -106,6 +111,8 @@ class Churn(Message):
     links_removed: Integer = 0
     handovers: Integer = 0
     slot_flips: Integer = 0
+    retunes: Integer = 0
+    """Kept links that changed channel."""
 
 
 class Plan(Message):

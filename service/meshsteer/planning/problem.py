@@ -3,12 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from meshsteer.fields import Message, NodeId
+from pydantic import Field
+
+from meshsteer.fields import Message, NodeId, Number
 from meshsteer.planning.constraints import Constraints, NodeSlot, Pair
 from meshsteer.planning.options import Options
 from meshsteer.planning.plan import Plan
 from meshsteer.radio.nodes import AntennaIndex, Node
-from meshsteer.radio.settings import Radio
+from meshsteer.radio.settings import ChannelIndex, Radio
 
 
 class RunningLink(Message):
@@ -18,6 +20,10 @@ class RunningLink(Message):
     b: NodeId
     a_antenna: AntennaIndex | None = None
     b_antenna: AntennaIndex | None = None
+    channel: ChannelIndex = 0
+    a_power_backoff_db: Number | None = Field(None, ge=0)
+    """How far below full power `a` sends. Absent means no further than `max_snr_db` demands."""
+    b_power_backoff_db: Number | None = Field(None, ge=0)
 
 
 class Running(Message):

@@ -1,8 +1,14 @@
 """The radio that every node of a network carries."""
 
+from typing import Annotated
+
 from pydantic import Field
 
-from meshsteer.fields import Message, Number
+from meshsteer.fields import Integer, Message, Number
+
+MOST_CHANNELS = 8
+
+ChannelIndex = Annotated[Integer, Field(ge=0, lt=MOST_CHANNELS)]
 
 
 class Radio(Message):
@@ -21,4 +27,10 @@ class Radio(Message):
     sidelobe_attenuation_db: Number = Field(30.0, ge=0, le=100)
     """The most that an antenna attenuates off its beam."""
     bandwidth_mhz: Number = Field(10.0, ge=0.001, le=1e5)
-    """Width of the one channel that all links share."""
+    """Width of each channel."""
+    power_trim_db: Number = Field(20.0, ge=0, le=100)
+    """How much further than `max_snr_db` demands the planner may turn each end of a link down. 0 forbids it."""
+    fade_margin_db: Number = Field(3.0, ge=0, le=50)
+    """The margin over `min_sinr_db` that the planner seeks on links that a node depends on."""
+    channels: Integer = Field(1, ge=1, le=MOST_CHANNELS)
+    """How many there are, numbered from 0. Links on different channels do not interfere."""

@@ -240,12 +240,13 @@ class WatchEvent(_message.Message):
     def __init__(self, snapshot: _Optional[bool] = ..., plan: _Optional[_Union[NetworkPlan, _Mapping]] = ..., node_plan: _Optional[_Union[NodePlan, _Mapping]] = ...) -> None: ...
 
 class PutConstraintsRequest(_message.Message):
-    __slots__ = ("network", "pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways", "traffic", "frozen")
+    __slots__ = ("network", "pinned", "banned", "locked_slots", "disabled_antennas", "disabled_channels", "drained", "gateways", "traffic", "frozen")
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     PINNED_FIELD_NUMBER: _ClassVar[int]
     BANNED_FIELD_NUMBER: _ClassVar[int]
     LOCKED_SLOTS_FIELD_NUMBER: _ClassVar[int]
     DISABLED_ANTENNAS_FIELD_NUMBER: _ClassVar[int]
+    DISABLED_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     DRAINED_FIELD_NUMBER: _ClassVar[int]
     GATEWAYS_FIELD_NUMBER: _ClassVar[int]
     TRAFFIC_FIELD_NUMBER: _ClassVar[int]
@@ -255,11 +256,12 @@ class PutConstraintsRequest(_message.Message):
     banned: _containers.RepeatedCompositeFieldContainer[Ban]
     locked_slots: _containers.RepeatedCompositeFieldContainer[NodeSlot]
     disabled_antennas: _containers.RepeatedCompositeFieldContainer[NodeAntenna]
+    disabled_channels: _containers.RepeatedScalarFieldContainer[int]
     drained: _containers.RepeatedScalarFieldContainer[str]
     gateways: _containers.RepeatedScalarFieldContainer[str]
     traffic: str
     frozen: bool
-    def __init__(self, network: _Optional[str] = ..., pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ..., traffic: _Optional[str] = ..., frozen: _Optional[bool] = ...) -> None: ...
+    def __init__(self, network: _Optional[str] = ..., pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., disabled_channels: _Optional[_Iterable[int]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ..., traffic: _Optional[str] = ..., frozen: _Optional[bool] = ...) -> None: ...
 
 class EditConstraintsRequest(_message.Message):
     __slots__ = ("network", "remove", "add", "traffic", "frozen")
@@ -324,7 +326,7 @@ class Export(_message.Message):
     def __init__(self, media_type: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Radio(_message.Message):
-    __slots__ = ("max_range_m", "snr_at_max_range_db", "max_snr_db", "min_sinr_db", "beamwidth_deg", "sidelobe_attenuation_db", "bandwidth_mhz")
+    __slots__ = ("max_range_m", "snr_at_max_range_db", "max_snr_db", "min_sinr_db", "beamwidth_deg", "sidelobe_attenuation_db", "bandwidth_mhz", "power_trim_db", "fade_margin_db", "channels")
     MAX_RANGE_M_FIELD_NUMBER: _ClassVar[int]
     SNR_AT_MAX_RANGE_DB_FIELD_NUMBER: _ClassVar[int]
     MAX_SNR_DB_FIELD_NUMBER: _ClassVar[int]
@@ -332,6 +334,9 @@ class Radio(_message.Message):
     BEAMWIDTH_DEG_FIELD_NUMBER: _ClassVar[int]
     SIDELOBE_ATTENUATION_DB_FIELD_NUMBER: _ClassVar[int]
     BANDWIDTH_MHZ_FIELD_NUMBER: _ClassVar[int]
+    POWER_TRIM_DB_FIELD_NUMBER: _ClassVar[int]
+    FADE_MARGIN_DB_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
     max_range_m: float
     snr_at_max_range_db: float
     max_snr_db: float
@@ -339,7 +344,10 @@ class Radio(_message.Message):
     beamwidth_deg: float
     sidelobe_attenuation_db: float
     bandwidth_mhz: float
-    def __init__(self, max_range_m: _Optional[float] = ..., snr_at_max_range_db: _Optional[float] = ..., max_snr_db: _Optional[float] = ..., min_sinr_db: _Optional[float] = ..., beamwidth_deg: _Optional[float] = ..., sidelobe_attenuation_db: _Optional[float] = ..., bandwidth_mhz: _Optional[float] = ...) -> None: ...
+    power_trim_db: float
+    fade_margin_db: float
+    channels: int
+    def __init__(self, max_range_m: _Optional[float] = ..., snr_at_max_range_db: _Optional[float] = ..., max_snr_db: _Optional[float] = ..., min_sinr_db: _Optional[float] = ..., beamwidth_deg: _Optional[float] = ..., sidelobe_attenuation_db: _Optional[float] = ..., bandwidth_mhz: _Optional[float] = ..., power_trim_db: _Optional[float] = ..., fade_margin_db: _Optional[float] = ..., channels: _Optional[int] = ...) -> None: ...
 
 class Options(_message.Message):
     __slots__ = ("method", "effort", "time_budget_ms", "seed", "stability")
@@ -404,11 +412,12 @@ class PreviousPlan(_message.Message):
     def __init__(self, nodes: _Optional[_Iterable[_Union[NodeReport, _Mapping]]] = ..., plan: _Optional[_Union[NetworkPlan, _Mapping]] = ..., radio: _Optional[_Union[Radio, _Mapping]] = ..., constraints: _Optional[_Union[Constraints, _Mapping]] = ...) -> None: ...
 
 class Constraints(_message.Message):
-    __slots__ = ("pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways", "traffic", "frozen")
+    __slots__ = ("pinned", "banned", "locked_slots", "disabled_antennas", "disabled_channels", "drained", "gateways", "traffic", "frozen")
     PINNED_FIELD_NUMBER: _ClassVar[int]
     BANNED_FIELD_NUMBER: _ClassVar[int]
     LOCKED_SLOTS_FIELD_NUMBER: _ClassVar[int]
     DISABLED_ANTENNAS_FIELD_NUMBER: _ClassVar[int]
+    DISABLED_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     DRAINED_FIELD_NUMBER: _ClassVar[int]
     GATEWAYS_FIELD_NUMBER: _ClassVar[int]
     TRAFFIC_FIELD_NUMBER: _ClassVar[int]
@@ -417,11 +426,12 @@ class Constraints(_message.Message):
     banned: _containers.RepeatedCompositeFieldContainer[Ban]
     locked_slots: _containers.RepeatedCompositeFieldContainer[NodeSlot]
     disabled_antennas: _containers.RepeatedCompositeFieldContainer[NodeAntenna]
+    disabled_channels: _containers.RepeatedScalarFieldContainer[int]
     drained: _containers.RepeatedScalarFieldContainer[str]
     gateways: _containers.RepeatedScalarFieldContainer[str]
     traffic: str
     frozen: bool
-    def __init__(self, pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ..., traffic: _Optional[str] = ..., frozen: _Optional[bool] = ...) -> None: ...
+    def __init__(self, pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., disabled_channels: _Optional[_Iterable[int]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ..., traffic: _Optional[str] = ..., frozen: _Optional[bool] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("lead_s", "stage_s", "valid_s")
@@ -442,40 +452,46 @@ class NodeSlot(_message.Message):
     def __init__(self, id: _Optional[str] = ..., slot: _Optional[int] = ...) -> None: ...
 
 class Link(_message.Message):
-    __slots__ = ("a", "b", "distance_m", "handover_streak")
+    __slots__ = ("a", "b", "distance_m", "channel", "handover_streak")
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     HANDOVER_STREAK_FIELD_NUMBER: _ClassVar[int]
     a: LinkEnd
     b: LinkEnd
     distance_m: float
+    channel: int
     handover_streak: int
-    def __init__(self, a: _Optional[_Union[LinkEnd, _Mapping]] = ..., b: _Optional[_Union[LinkEnd, _Mapping]] = ..., distance_m: _Optional[float] = ..., handover_streak: _Optional[int] = ...) -> None: ...
+    def __init__(self, a: _Optional[_Union[LinkEnd, _Mapping]] = ..., b: _Optional[_Union[LinkEnd, _Mapping]] = ..., distance_m: _Optional[float] = ..., channel: _Optional[int] = ..., handover_streak: _Optional[int] = ...) -> None: ...
 
 class Churn(_message.Message):
-    __slots__ = ("links_added", "links_removed", "handovers", "slot_flips")
+    __slots__ = ("links_added", "links_removed", "handovers", "slot_flips", "retunes")
     LINKS_ADDED_FIELD_NUMBER: _ClassVar[int]
     LINKS_REMOVED_FIELD_NUMBER: _ClassVar[int]
     HANDOVERS_FIELD_NUMBER: _ClassVar[int]
     SLOT_FLIPS_FIELD_NUMBER: _ClassVar[int]
+    RETUNES_FIELD_NUMBER: _ClassVar[int]
     links_added: int
     links_removed: int
     handovers: int
     slot_flips: int
-    def __init__(self, links_added: _Optional[int] = ..., links_removed: _Optional[int] = ..., handovers: _Optional[int] = ..., slot_flips: _Optional[int] = ...) -> None: ...
+    retunes: int
+    def __init__(self, links_added: _Optional[int] = ..., links_removed: _Optional[int] = ..., handovers: _Optional[int] = ..., slot_flips: _Optional[int] = ..., retunes: _Optional[int] = ...) -> None: ...
 
 class Risks(_message.Message):
-    __slots__ = ("bridges", "cut_nodes", "weak_links", "shared_antennas")
+    __slots__ = ("bridges", "cut_nodes", "weak_links", "thin_margins", "shared_antennas")
     BRIDGES_FIELD_NUMBER: _ClassVar[int]
     CUT_NODES_FIELD_NUMBER: _ClassVar[int]
     WEAK_LINKS_FIELD_NUMBER: _ClassVar[int]
+    THIN_MARGINS_FIELD_NUMBER: _ClassVar[int]
     SHARED_ANTENNAS_FIELD_NUMBER: _ClassVar[int]
     bridges: _containers.RepeatedCompositeFieldContainer[Pair]
     cut_nodes: _containers.RepeatedScalarFieldContainer[str]
     weak_links: _containers.RepeatedCompositeFieldContainer[Pair]
+    thin_margins: _containers.RepeatedCompositeFieldContainer[Pair]
     shared_antennas: _containers.RepeatedCompositeFieldContainer[NodeAntenna]
-    def __init__(self, bridges: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., cut_nodes: _Optional[_Iterable[str]] = ..., weak_links: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., shared_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ...) -> None: ...
+    def __init__(self, bridges: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., cut_nodes: _Optional[_Iterable[str]] = ..., weak_links: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., thin_margins: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., shared_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ...) -> None: ...
 
 class Split(_message.Message):
     __slots__ = ("parts", "causes")
@@ -686,32 +702,40 @@ class NodeAntenna(_message.Message):
     def __init__(self, node: _Optional[str] = ..., antenna: _Optional[int] = ...) -> None: ...
 
 class ConstraintEntries(_message.Message):
-    __slots__ = ("pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways")
+    __slots__ = ("pinned", "banned", "locked_slots", "disabled_antennas", "disabled_channels", "drained", "gateways")
     PINNED_FIELD_NUMBER: _ClassVar[int]
     BANNED_FIELD_NUMBER: _ClassVar[int]
     LOCKED_SLOTS_FIELD_NUMBER: _ClassVar[int]
     DISABLED_ANTENNAS_FIELD_NUMBER: _ClassVar[int]
+    DISABLED_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     DRAINED_FIELD_NUMBER: _ClassVar[int]
     GATEWAYS_FIELD_NUMBER: _ClassVar[int]
     pinned: _containers.RepeatedCompositeFieldContainer[Pair]
     banned: _containers.RepeatedCompositeFieldContainer[Ban]
     locked_slots: _containers.RepeatedCompositeFieldContainer[NodeSlot]
     disabled_antennas: _containers.RepeatedCompositeFieldContainer[NodeAntenna]
+    disabled_channels: _containers.RepeatedScalarFieldContainer[int]
     drained: _containers.RepeatedScalarFieldContainer[str]
     gateways: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, pinned: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., banned: _Optional[_Iterable[_Union[Ban, _Mapping]]] = ..., locked_slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., disabled_antennas: _Optional[_Iterable[_Union[NodeAntenna, _Mapping]]] = ..., disabled_channels: _Optional[_Iterable[int]] = ..., drained: _Optional[_Iterable[str]] = ..., gateways: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RunningLink(_message.Message):
-    __slots__ = ("a", "b", "a_antenna", "b_antenna")
+    __slots__ = ("a", "b", "a_antenna", "b_antenna", "channel", "a_power_backoff_db", "b_power_backoff_db")
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
     A_ANTENNA_FIELD_NUMBER: _ClassVar[int]
     B_ANTENNA_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    A_POWER_BACKOFF_DB_FIELD_NUMBER: _ClassVar[int]
+    B_POWER_BACKOFF_DB_FIELD_NUMBER: _ClassVar[int]
     a: str
     b: str
     a_antenna: int
     b_antenna: int
-    def __init__(self, a: _Optional[str] = ..., b: _Optional[str] = ..., a_antenna: _Optional[int] = ..., b_antenna: _Optional[int] = ...) -> None: ...
+    channel: int
+    a_power_backoff_db: float
+    b_power_backoff_db: float
+    def __init__(self, a: _Optional[str] = ..., b: _Optional[str] = ..., a_antenna: _Optional[int] = ..., b_antenna: _Optional[int] = ..., channel: _Optional[int] = ..., a_power_backoff_db: _Optional[float] = ..., b_power_backoff_db: _Optional[float] = ...) -> None: ...
 
 class Velocity(_message.Message):
     __slots__ = ("east_mps", "north_mps", "up_mps")
