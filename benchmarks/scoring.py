@@ -5,7 +5,7 @@ import numpy as np
 
 from benchmarks.flow import concurrent_flow_mbps
 from meshsteer.planning.plan import Plan
-from meshsteer.planning.search.laplacian import laplacian_solver
+from meshsteer.problem.laplacian import laplacian_solver
 
 LARGEST_FOR_CAPACITY = 64  # the linear program takes seconds beyond this
 

@@ -15,7 +15,7 @@ from meshsteer.diffusion.sampler import Sampler
 from meshsteer.planning.candidates import Selection, find_candidates
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.correction import correct
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.topology import Topology
 from meshsteer.training.autoencoders import LATENT_WIDTH, Autoencoder
@@ -66,9 +66,9 @@ def sample_and_measure(
     rng = np.random.default_rng(1)
     rows: dict[str, list[Figures]] = {"raw": [], "corrected": []}
     for first in range(0, len(scenes), _CHUNK):
-        chunk = [Permits(scene, Constraints()) for scene in scenes[first : first + _CHUNK]]
+        chunk = [Restrictions(scene, Constraints()) for scene in scenes[first : first + _CHUNK]]
         before = previous[first : first + _CHUNK] if previous else [None] * len(chunk)
-        choices = [find_candidates(permits, running) for permits, running in zip(chunk, before, strict=True)]
+        choices = [find_candidates(restrictions, running) for restrictions, running in zip(chunk, before, strict=True)]
         graphs = [whole_graph(p.scene, c.ends, c.antennas, config) for p, c in zip(chunk, choices, strict=True)]
         starts = [
             np.concatenate([[0], candidates.matching(running) >= 0, running.slots]) if running else np.empty(0)
@@ -77,10 +77,10 @@ def sample_and_measure(
         began_s = time.thread_time()
         draws = draw(graphs, starts, rng)
         spent = {"ms": 1e3 * (time.thread_time() - began_s) / len(chunk)}
-        for permits, candidates, running, (drawn, chances) in zip(chunk, choices, before, draws, strict=True):
+        for restrictions, candidates, running, (drawn, chances) in zip(chunk, choices, before, draws, strict=True):
             links = slice(1, len(candidates.ends) + 1)
             raw = Selection(drawn[links], drawn[links.stop :].astype(np.int64))
-            corrected = correct(permits, candidates, raw, chances[links], np.zeros_like(raw.chosen)).selection
+            corrected = correct(restrictions, candidates, raw, chances[links], np.zeros_like(raw.chosen)).selection
             for stage, selection in (("raw", raw), ("corrected", corrected)):
-                rows[stage].append(measure(permits.scene, candidates.topology(selection), running) | spent)
+                rows[stage].append(measure(restrictions.scene, candidates.topology(selection), running) | spent)
     return rows

@@ -8,7 +8,7 @@ from meshsteer.planning.candidates import find_candidates
 from meshsteer.planning.capacity import estimate_gateway_traffic_mbps
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.greedy import plan_greedily
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
 from meshsteer.radio.budget import signals
 from meshsteer.radio.scene import Scene
 from tests.planned import RADIO, layout
@@ -19,9 +19,9 @@ def test_gateway_traffic_is_close_above_the_true_figure(gateway_count):
     ratios = []
     for seed in range(12):
         size = 10 + 2 * seed
-        permits = Permits(Scene(layout(seed, size), RADIO), Constraints())
-        candidates, scene = find_candidates(permits), permits.scene
-        topology = candidates.topology(plan_greedily(permits, candidates))
+        restrictions = Restrictions(Scene(layout(seed, size), RADIO), Constraints())
+        candidates, scene = find_candidates(restrictions), restrictions.scene
+        topology = candidates.topology(plan_greedily(restrictions, candidates))
         rate_mbps = signals(scene.channel, topology).rate_mbps
         is_gateway = np.random.default_rng(seed).permutation(size) < gateway_count
         if rate_mbps.all() and not scene.island.any():

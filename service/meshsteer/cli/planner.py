@@ -22,7 +22,7 @@ def located(nodes: Sequence[Node], radio: Radio) -> list[Node]:
 
 
 def plan_once(problem: Problem) -> Plan:
-    check_constraints(problem.constraints, problem.nodes)
+    check_constraints(problem.constraints, problem.nodes, channels=problem.radio.channels)
     try:
         planner = Planner(load_sampler() if problem.options.method == "diffusion" else None)
     except ModelUnavailableError:

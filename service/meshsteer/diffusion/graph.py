@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from meshsteer.arrays import Ints, Singles
+from meshsteer.arrays import Ints
 from meshsteer.jit import kernel
-from meshsteer.radio.budget import NEAREST_M, Channel, fill_reach, link_snr, path_snr, tx_power
+from meshsteer.radio.budget import NEAREST_M
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.scene import Scene
 
@@ -49,10 +49,14 @@ def build_graph(scene: Scene, members: Ints, ends: Ints, antennas: Ints, peers: 
     nodes.append(np.log(spacing_m / span_m))
 
     links = np.zeros((len(ends) + 1, 7), np.float32)
-    reach = np.zeros((len(links), 2, size), np.float32)
+    budget = scene.budget.among(members)
+    reach, snr = budget.reach(local).reshape(-1, 2, size), budget.full_snr(local).min(1)
+    reach[np.arange(len(ends))[:, None], :, local] = 0
+    links[1:, SNR], links[1:, ROOT_PATH] = np.minimum(snr, budget.max_snr), np.sqrt(snr)
+    links[1:, POWER] = np.minimum(1, budget.max_snr / snr)
     port_sides = np.zeros((size, antennas.max() + 1, peers), np.int64)
     port_size, port_rank = np.zeros(port_sides.shape[:2], np.int64), np.empty_like(ends)
-    _wire(scene.channel.among(members), local, antennas, links, reach, port_sides, port_size, port_rank)
+    _list_sides(local, antennas, port_sides, port_size, port_rank)
     length_m = np.maximum(scene.distance_m[tuple(ends.T)], NEAREST_M)
     prior = closeness(scene, ends)
     links[1:, IS_REAL], links[1:, PRIOR], links[:, MARGINAL] = 1, prior, min(prior.mean(), 0.5)
@@ -78,7 +82,7 @@ def build_graph(scene: Scene, members: Ints, ends: Ints, antennas: Ints, peers: 
         links,
         _after_blank(np.stack(sides, 2, dtype=np.float32)),
         settings.clip(-2, 1).astype(np.float32),
-        reach,
+        _after_blank(reach),
         _after_blank(local),
         _after_blank(antennas),
         port_sides,
@@ -101,25 +105,11 @@ def _after_blank(array: Any) -> Any:
 
 
 @kernel
-def _wire(
-    channel: Channel,
-    ends: Ints,
-    antennas: Ints,
-    links: Singles,
-    reach: Singles,
-    port_sides: Ints,
-    port_size: Ints,
-    port_rank: Ints,
-) -> None:
+def _list_sides(ends: Ints, antennas: Ints, port_sides: Ints, port_size: Ints, port_rank: Ints) -> None:
     for link in range(len(ends)):
-        a, b = ends[link, 0], ends[link, 1]
-        links[link + 1, POWER], links[link + 1, SNR] = tx_power(channel, a, b), link_snr(channel, a, b)
-        links[link + 1, ROOT_PATH] = path_snr(channel, a, b) ** 0.5
         for side in range(2):
             row, antenna = ends[link, side], antennas[link, side]
             port_rank[link, side] = port_size[row, antenna]
             if port_size[row, antenna] < port_sides.shape[2]:
                 port_sides[row, antenna, port_size[row, antenna]] = 2 * (link + 1) + side
             port_size[row, antenna] += 1
-            fill_reach(channel, row, a + b - row, reach[link + 1, side])
-            reach[link + 1, side, a] = reach[link + 1, side, b] = 0

@@ -1,16 +1,18 @@
 """The few links worth considering, so that work grows with the nodes and not with their pairs."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.graphs import upper_pairs
 from meshsteer.jit import kernel
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
+from meshsteer.problem.instance import Candidates
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.budget import NEAREST_M
 from meshsteer.radio.nodes import MOST_ANTENNAS
 from meshsteer.radio.scene import AntennaSets
-from meshsteer.radio.topology import Topology, upper_pairs
 
 # Which of an antenna's peers, nearest first, it may link to. The far ones matter with narrow beams, and in clusters.
 PEER_RANKS = (0, 1, 2, 4, 8)
@@ -19,87 +21,41 @@ _MOST_ANTENNA_CHOICES = 4
 Breadth = Literal["running", "sparse", "all"]
 
 
-class Selection(NamedTuple):
-    """A topology made of candidates."""
-
-    chosen: Bools  # [candidates]
-    slots: Ints  # [nodes]
-
-    def copy(self) -> "Selection":
-        return Selection(self.chosen.copy(), self.slots.copy())
-
-
-class Candidates(NamedTuple):
-    """Shortest first. A pair with a choice of antennas has a candidate for each choice, and may use one."""
-
-    ends: Ints  # [candidates, 2], the lesser node first
-    antennas: Ints  # [candidates, 2]
-    ports: Ints  # [candidates, 2], numbered across the network: one an antenna, but one in all for a drained node
-    pair: Ints  # [candidates], the first candidate with the same ends
-    pinned: Bools  # [candidates]
-    drained: Bools  # [nodes]
-    locked: Bools  # [nodes], whose slot may not change
-
-    def topology(self, selection: Selection) -> Topology:
-        return Topology(self.ends[selection.chosen], self.antennas[selection.chosen], selection.slots)
-
-    def matching(self, links: Topology) -> Ints:
-        """For each candidate, which of these links has the same ends, or -1."""
-        table = np.full((len(self.locked),) * 2, -1, np.int32)
-        table[links.ends[:, 0], links.ends[:, 1]] = np.arange(len(links.ends))
-        return table[self.ends[:, 0], self.ends[:, 1]].astype(np.int64)
-
-    def one_of_each_pair(self, preferred: Bools) -> Bools:
-        """Of the candidates with the same ends, the preferred one, or else the first."""
-        chosen: Bools = self.pair == np.arange(len(self.pair))
-        chosen[self.pair[preferred]] = False
-        return chosen | preferred
-
-
-def find_candidates(permits: Permits, running: Topology | None = None, breadth: Breadth = "sparse") -> Candidates:
+def find_candidates(
+    restrictions: Restrictions, running: Solution | None = None, breadth: Breadth = "sparse"
+) -> Candidates:
     """The pins and the running links; and near and far peers of each antenna with a spanning forest, or all pairs."""
-    wanted = _sparse_pairs(permits) if breadth == "sparse" else permits.allowed & (breadth == "all")
-    return _list_candidates(permits, running, wanted)
-
-
-def candidates_among(permits: Permits, running: Topology, nodes: Bools) -> tuple[Candidates, Selection]:
-    """The pins, the running links and all pairs of these nodes; and the running links as a selection of those."""
-    candidates = _list_candidates(permits, running, nodes & nodes[:, None])
-    chosen = candidates.one_of_each_pair(candidates.pinned) & (candidates.matching(running) >= 0)
-    return candidates, Selection(chosen, running.slots.copy())
-
-
-def _list_candidates(permits: Permits, running: Topology | None, wanted: Bools) -> Candidates:
-    scene = permits.scene
-    in_use = np.zeros_like(permits.serving)
+    scene = restrictions.scene
+    wanted = _sparse_pairs(restrictions) if breadth == "sparse" else restrictions.allowed & (breadth == "all")
+    in_use = np.zeros_like(restrictions.serving)
     if running is not None:
         wanted[tuple(running.ends.T)] = True
         in_use[running.ends, running.ends[:, ::-1]] = 1 << running.antennas
-    for pin in permits.pins:
+    for pin in restrictions.pins:
         wanted[pin] = True
-    pairs = upper_pairs((wanted | wanted.T) & permits.allowed)
+    pairs = upper_pairs((wanted | wanted.T) & restrictions.allowed)
     pairs = pairs[np.argsort(np.maximum(scene.distance_m[tuple(pairs.T)], NEAREST_M), kind="stable")]
-    most = np.bitwise_count(permits.serving[pairs, pairs[:, ::-1]]).prod(1).clip(max=_MOST_ANTENNA_CHOICES).sum()
+    most = np.bitwise_count(restrictions.serving[pairs, pairs[:, ::-1]]).prod(1).clip(max=_MOST_ANTENNA_CHOICES).sum()
     ends, antennas, pair = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64), np.empty(most, np.int64)
-    count = _choose_antennas(pairs, permits.serving, in_use, ends, antennas, pair)
+    count = _choose_antennas(pairs, restrictions.serving, in_use, ends, antennas, pair)
     ends, antennas, pair = ends[:count], antennas[:count], pair[:count]
-    ports = ends * MOST_ANTENNAS + antennas * ~permits.drained[ends]
+    ports = ends * MOST_ANTENNAS + antennas * ~restrictions.drained[ends]
     pinned = np.zeros(count, bool)
-    for pin in permits.pins:
+    for pin in restrictions.pins:
         choices = np.flatnonzero((ends == pin).all(1))
         pinned[choices[np.isin(ports[choices], ports[pinned]).sum(1).argmin()]] = True
-    return Candidates(ends, antennas, ports, pair, pinned, permits.drained, permits.locked_slot >= 0)
+    return Candidates(ends, antennas, ports, pair, pinned, restrictions.drained, restrictions.locked_slot)
 
 
-def _sparse_pairs(permits: Permits) -> Bools:
-    scene, size = permits.scene, permits.scene.size
-    wanted = np.zeros_like(permits.allowed)
+def _sparse_pairs(restrictions: Restrictions) -> Bools:
+    scene, size = restrictions.scene, restrictions.scene.size
+    wanted = np.zeros_like(restrictions.allowed)
     is_wanted_rank = np.zeros(size + max(PEER_RANKS) + 1, bool)
     is_wanted_rank[list(PEER_RANKS)] = True
     seen = np.empty(2**MOST_ANTENNAS, np.int64)
-    _mark_peers(scene.nearest, permits.allowed, permits.serving, is_wanted_rank, seen, wanted)
-    length_m = np.where(permits.allowed, scene.distance_m + 1e-9 * scene.rank, np.inf)
-    _mark_forest(length_m, np.full(size, np.inf), np.arange(size), permits.drained.copy(), wanted)
+    _mark_peers(scene.nearest, restrictions.allowed, restrictions.serving, is_wanted_rank, seen, wanted)
+    length_m = np.where(restrictions.allowed, scene.distance_m + 1e-9 * scene.rank, np.inf)
+    _mark_forest(length_m, np.full(size, np.inf), np.arange(size), restrictions.drained.copy(), wanted)
     return wanted
 
 

@@ -9,7 +9,9 @@ from meshsteer.planning.constraints import Constraints
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
 
 
-def check_constraints(constraints: Constraints, nodes: Sequence[Node], standing: Constraints | None = None) -> None:
+def check_constraints(
+    constraints: Constraints, nodes: Sequence[Node], standing: Constraints | None = None, *, channels: int = 1
+) -> None:
     """Raise ValueError naming the first contradiction. Entries may name nodes that have not reported yet.
 
     Entries that are `standing` already are not blamed for antennas that their nodes have lost since.
@@ -26,6 +28,8 @@ def check_constraints(constraints: Constraints, nodes: Sequence[Node], standing:
             raise ValueError(f"{node_id!r} is drained, so keeps one link, but has {pin_count[node_id]} pinned")
     if constraints.traffic == "gateways" and not constraints.gateways:
         raise ValueError("traffic is 'gateways', but no node is marked as a gateway")
+    if set(constraints.disabled_channels) >= set(range(channels)):
+        raise ValueError(f"all of the radio's channels, 0 to {channels - 1}, are disabled")
     _check_slots(constraints, nx.Graph(sorted(pins)))
     _check_antennas(constraints, nodes, standing or Constraints())
 

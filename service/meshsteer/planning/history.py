@@ -7,38 +7,50 @@ import numpy as np
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import Previous, Running
+from meshsteer.problem.solution import Solution
 from meshsteer.radio import frames
 from meshsteer.radio.budget import NEAREST_M
 from meshsteer.radio.heights import with_heights
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology
 
 _NEIGHBOURS = 3
 _BLURRED_IN_ACCURACIES = 30  # a nearer neighbour counts as this far, since its bearing is mostly noise
 
-Row = tuple[str, str, int, int, bool, int]  # a link's nodes and antennas, whether it was weak, its handover streak
+# A link's nodes, antennas and backoffs; its channel, whether it was weak, and its handover streak.
+Row = tuple[str, str, int, int, float, float, int, bool, int]
 
 
 @dataclass(frozen=True)
 class History:
-    running: Topology  # the links between nodes that are still here, the lesser node first
+    running: Solution  # the links between nodes that are still here, the lesser node first
     was_weak: Bools  # [links]
     handover_streak: Ints  # [links]
     link_count: int  # with those of the nodes that have left
     is_new: Bools  # [nodes]
-    bereft: Bools  # [nodes], whose peer has left
+    lost_peer: Bools  # [nodes], whose peer has left
     movement: Floats  # [nodes], from 0 to 1: how far its neighbours have moved in its view, over their distance
 
-    def with_links(self, topology: Topology) -> "History":
+    def with_links(self, solution: Solution) -> "History":
         """As if these had been running."""
-        blank = np.zeros(len(topology.ends), np.int64)
-        return replace(self, running=topology, was_weak=blank > 0, handover_streak=blank)
+        blank = np.zeros(len(solution.ends), np.int64)
+        return replace(self, running=solution, was_weak=blank > 0, handover_streak=blank)
 
 
 def recall_plan(scene: Scene, previous: Previous) -> History:
     rows = [
-        (link.a.node, link.b.node, link.a.antenna, link.b.antenna, link.a.tx_rate_mbps == 0, link.handover_streak)
+        (
+            a.node,
+            b.node,
+            a.antenna,
+            b.antenna,
+            a.power_backoff_db,
+            b.power_backoff_db,
+            link.channel,
+            not a.tx_rate_mbps,
+            link.handover_streak,
+        )
         for link in previous.plan.links
+        for a, b in [(link.a, link.b)]
     ]
     return _recall(scene, previous.plan, rows, _movement(scene, previous))
 
@@ -50,27 +62,32 @@ def recall_running(scene: Scene, running: Running) -> History:
         serving = int(scene.serving[scene.index[node], scene.index[peer]])
         return max(0, (serving & -serving).bit_length() - 1)
 
-    rows = [
-        (link.a, link.b, antenna(link.a, link.b, link.a_antenna), antenna(link.b, link.a, link.b_antenna), True, 0)
-        for link in running.links
-    ]
+    rows = []
+    for link in running.links:
+        antennas = antenna(link.a, link.b, link.a_antenna), antenna(link.b, link.a, link.b_antenna)
+        backoffs_db = link.a_power_backoff_db or 0.0, link.b_power_backoff_db or 0.0
+        rows.append((link.a, link.b, *antennas, *backoffs_db, link.channel, True, 0))
     return _recall(scene, running, rows, np.zeros(scene.size))
 
 
 def _recall(scene: Scene, source: Plan | Running, rows: list[Row], movement: Floats) -> History:
     slot_of = {node.id: node.slot for node in source.nodes}
     slots = np.array([slot_of.get(node, -1) for node in scene.ids], np.int64)
-    links, bereft, gone = {}, np.zeros(scene.size, bool), 0
-    for name_a, name_b, at_a, at_b, *rest in rows:
+    links, lost_peer, gone = {}, np.zeros(scene.size, bool), 0
+    for name_a, name_b, at_a, at_b, a_db, b_db, *rest in rows:
         a, b = scene.index.get(name_a), scene.index.get(name_b)
         if a is None or b is None:
-            bereft[[node for node in (a, b) if node is not None]] = True
+            lost_peer[[node for node in (a, b) if node is not None]] = True
             gone += 1
         elif a != b:
-            links[min(a, b), max(a, b)] = (a, b, at_a, at_b, *rest) if a < b else (b, a, at_b, at_a, *rest)
-    table = np.array(list(links.values()), np.int64).reshape(-1, 6)
-    running = Topology(table[:, :2].copy(), table[:, 2:4].copy(), np.maximum(slots, 0))
-    return History(running, table[:, 4] > 0, table[:, 5], len(links) + gone, slots < 0, bereft, movement)
+            ends = (a, b, at_a, at_b, a_db, b_db) if a < b else (b, a, at_b, at_a, b_db, a_db)
+            links[ends[:2]] = (*ends, *rest)
+    figures = np.array(list(links.values()), float).reshape(-1, 9)
+    table = figures.astype(np.int64)
+    running = Solution(
+        table[:, :2].copy(), table[:, 2:4].copy(), table[:, 6].copy(), figures[:, 4:6].copy(), np.maximum(slots, 0)
+    )
+    return History(running, table[:, 7] > 0, table[:, 8], len(links) + gone, slots < 0, lost_peer, movement)
 
 
 def _movement(scene: Scene, previous: Previous) -> Floats:

@@ -6,12 +6,14 @@ from functools import lru_cache
 import networkx as nx
 import numpy as np
 
-from meshsteer.arrays import Bools, Ints
+from meshsteer.arrays import Ints
+from meshsteer.graphs import members_by_label, parts, upper_pairs
 from meshsteer.planning.constraints import NodeAntenna, Pair
-from meshsteer.planning.permits import Permits
 from meshsteer.planning.plan import DropReason, Risks, Split, SplitCause
+from meshsteer.planning.restrictions import Restrictions
+from meshsteer.problem.evaluation import Evaluation
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology, members_by_label, parts, upper_pairs
 
 _CAUSES: dict[DropReason, SplitCause] = {
     "banned": "banned",
@@ -21,17 +23,20 @@ _CAUSES: dict[DropReason, SplitCause] = {
 }
 
 
-def find_risks(scene: Scene, topology: Topology, works: Bools) -> Risks:
-    ids = scene.ids
-    bridges, cut_nodes = _single_points(topology.ends[works].tobytes())
-    shared = topology.antenna_load() > 1
+def find_risks(scene: Scene, solution: Solution, heard: Evaluation) -> Risks:
+    ids, works = scene.ids, heard.works
+    is_thin = heard.sinr.min(1) < scene.budget.threshold * 10 ** (scene.budget.fade_margin_db / 10)
+    thin = solution.ends[is_thin].tolist()
+    bridges, cut_nodes = _single_points(solution.ends[works].tobytes())
+    shared = solution.antenna_load() > 1
     return Risks(
         bridges=[Pair(a=ids[a], b=ids[b]) for a, b in bridges],
         cut_nodes=[ids[node] for node in cut_nodes],
-        weak_links=[Pair(a=ids[a], b=ids[b]) for a, b in topology.ends[~works]],
+        weak_links=[Pair(a=ids[a], b=ids[b]) for a, b in solution.ends[~works]],
+        thin_margins=[Pair(a=ids[a], b=ids[b]) for a, b in bridges if [a, b] in thin],
         shared_antennas=[
             NodeAntenna(node=ids[node], antenna=antenna)
-            for node, antenna in sorted({*zip(topology.ends[shared], topology.antennas[shared].tolist(), strict=True)})
+            for node, antenna in sorted({*zip(solution.ends[shared], solution.antennas[shared].tolist(), strict=True)})
         ],
     )
 
@@ -44,25 +49,25 @@ def _single_points(ends: bytes) -> tuple[list[list[int]], list[int]]:
     return bridges, sorted(node for node, count in block_count.items() if count > 1)
 
 
-def find_splits(permits: Permits, topology: Topology, frozen: bool) -> list[Split]:
-    scene = permits.scene
-    part = parts(scene.size, topology.ends)
+def find_splits(restrictions: Restrictions, solution: Solution, frozen: bool) -> list[Split]:
+    scene = restrictions.scene
+    part = parts(scene.size, solution.ends)
     splits = []
     for island in sorted(set(scene.island[part != scene.island])):
         members = np.flatnonzero(scene.island == island)
         across = scene.in_range[np.ix_(members, members)] & (part[members, None] != part[members])
         groups = [[scene.ids[node] for node in members[group]] for group in members_by_label(part[members])]
-        splits.append(Split(parts=groups, causes=_causes(permits, members[upper_pairs(across)], frozen)))
+        splits.append(Split(parts=groups, causes=_causes(restrictions, members[upper_pairs(across)], frozen)))
     return splits
 
 
-def _causes(permits: Permits, unused: Ints, frozen: bool) -> list[SplitCause]:
+def _causes(restrictions: Restrictions, unused: Ints, frozen: bool) -> list[SplitCause]:
     causes: set[SplitCause] = set()
     for a, b in unused.tolist():
-        if not permits.allowed[a, b]:
-            causes.add(_CAUSES[permits.why_not(a, b)])
+        if not restrictions.allowed[a, b]:
+            causes.add(_CAUSES[restrictions.why_not(a, b)])
         elif frozen:
             causes.add("frozen")
         else:
-            causes.add("drained" if permits.drained[a] or permits.drained[b] else "slots")
+            causes.add("drained" if restrictions.drained[a] or restrictions.drained[b] else "slots")
     return sorted(causes)

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from meshsteer.planning.constraints import Constraints
-from meshsteer.planning.permits import Permits
 from meshsteer.planning.plan import UnmetConstraint
-from meshsteer.radio.topology import Topology
+from meshsteer.planning.restrictions import Restrictions
+from meshsteer.problem.solution import Solution
 
 Entry = tuple[str, list[str]]  # the constraint, and the nodes that the entry names
 
 
-def find_unmet(constraints: Constraints, permits: Permits, topology: Topology) -> list[UnmetConstraint]:
-    scene = permits.scene
+def find_unmet(constraints: Constraints, restrictions: Restrictions, solution: Solution) -> list[UnmetConstraint]:
+    scene = restrictions.scene
     by_reason = {
         "unknown_node": [entry for entry in _entries(constraints) if not scene.index.keys() >= set(entry[1])],
         "no_such_antenna": [
@@ -21,7 +21,7 @@ def find_unmet(constraints: Constraints, permits: Permits, topology: Topology) -
             for entry in constraints.disabled_antennas
             if entry.node in scene.index and scene.scan_limit_deg[scene.index[entry.node], entry.antenna] < 0
         ],
-        "frozen": list(_stopped_by_freeze(permits, topology)) if constraints.frozen else [],
+        "frozen": list(_stopped_by_freeze(restrictions, solution)) if constraints.frozen else [],
     }
     return [
         UnmetConstraint.model_validate({"constraint": name, "nodes": nodes, "reason": reason})
@@ -39,9 +39,11 @@ def _entries(constraints: Constraints) -> Iterator[Entry]:
     yield from (("gateways", [node]) for node in constraints.gateways)
 
 
-def _stopped_by_freeze(permits: Permits, topology: Topology) -> Iterator[Entry]:
-    ids, linked = permits.scene.ids, set(map(tuple, topology.ends.tolist()))
-    yield from (("pinned", [ids[a], ids[b]]) for a, b in permits.pins if (a, b) not in linked)
-    yield from (("locked_slots", [ids[node]]) for node in np.flatnonzero(permits.locked_slot == 1 - topology.slots))
-    relays = np.bincount(topology.ends.ravel(), minlength=len(ids)) > 1
-    yield from (("drained", [ids[node]]) for node in np.flatnonzero(permits.drained & relays))
+def _stopped_by_freeze(restrictions: Restrictions, solution: Solution) -> Iterator[Entry]:
+    ids, linked = restrictions.scene.ids, set(map(tuple, solution.ends.tolist()))
+    yield from (("pinned", [ids[a], ids[b]]) for a, b in restrictions.pins if (a, b) not in linked)
+    yield from (
+        ("locked_slots", [ids[node]]) for node in np.flatnonzero(restrictions.locked_slot == 1 - solution.slots)
+    )
+    relays = np.bincount(solution.ends.ravel(), minlength=len(ids)) > 1
+    yield from (("drained", [ids[node]]) for node in np.flatnonzero(restrictions.drained & relays))

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.graphs import parts, upper_pairs
 from meshsteer.jit import kernel
 from meshsteer.radio import frames
-from meshsteer.radio.budget import NEAREST_M, make_channel
+from meshsteer.radio.budget import NEAREST_M, free_space_budget
 from meshsteer.radio.heights import NEAREST_HORIZON_M, guess_heights_m, horizons_m, with_heights
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
 from meshsteer.radio.settings import Radio
-from meshsteer.radio.topology import parts, upper_pairs
 
 AntennaSets = NDArray[np.uint8]  # one bit an antenna
 
@@ -63,7 +63,7 @@ class Scene:
             self.in_range,
             self.serving,
         )
-        self.channel = make_channel(radio, self.points_m, self.distance_m)
+        self.budget = free_space_budget(radio, self.points_m, self.distance_m)
 
     def range_m(self, ends: Ints) -> Floats:
         """How long each of these links may be."""

@@ -7,19 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from meshsteer.fields import Message
-from meshsteer.planning.candidates import find_candidates
-from meshsteer.planning.constraints import Constraints
-from meshsteer.planning.greedy import plan_greedily
-from meshsteer.planning.permits import Permits
-from meshsteer.planning.search.budget import Budget
-from meshsteer.planning.search.strategy import Search
-from meshsteer.planning.search.walker import Terrain
-from meshsteer.radio.closeness import closeness
+from meshsteer.planning.compiling import free_instance
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.settings import Radio
-from meshsteer.radio.topology import Topology
 from meshsteer.simulation.layouts import RANGE_M, SHAPES, nodes_at, random_layout
+from meshsteer.solver.budget import Budget
+from meshsteer.solver.params import SolveParams
+from meshsteer.solver.solve import solve
 
 MOVES_A_NODE = 2500
 _LINE_START = b'{"seed":'
@@ -50,15 +46,12 @@ def draw_network(seed: int) -> tuple[list[Node], Radio]:
     return nodes, Radio(max_range_m=range_m, beamwidth_deg=float(rng.choice([15, 30, 45, 60, 60, 60, 90])))
 
 
-def teach(scene: Scene, seed: int, moves_a_node: int = MOVES_A_NODE) -> Topology:
+def teach(scene: Scene, seed: int, moves_a_node: int = MOVES_A_NODE) -> Solution:
     """The planner's search, run for longer than a request could wait, and for capacity alone."""
-    permits = Permits(scene, Constraints())
-    candidates, size = find_candidates(permits), scene.size
-    promise = closeness(scene, candidates.ends)
-    terrain = Terrain(permits, candidates, promise, np.zeros_like(promise), np.zeros(size), np.ones(size, bool))
+    instance = free_instance(scene)
     # Small networks are all but solved sooner.
-    search = Search(terrain, Budget(moves_a_node * size * min(1, size / 32)), np.random.default_rng(seed))
-    return candidates.topology(search.improve([plan_greedily(permits, candidates)]))
+    budget = Budget(moves_a_node * scene.size * min(1, scene.size / 32))
+    return instance.candidates.solution(solve(instance, None, budget, seed, SolveParams()).selection)
 
 
 def read_lessons(path: Path) -> list[Lesson]:
@@ -79,7 +72,7 @@ def write_lessons(path: Path, count: int, workers: int = 1, moves_a_node: int = 
 
     def lesson(seed: int) -> Lesson:
         nodes, radio = draw_network(seed)
-        ends, _, slots = teach(Scene(nodes, radio), seed, moves_a_node)
+        ends, *_, slots = teach(Scene(nodes, radio), seed, moves_a_node)
         return Lesson(seed=seed, radio=radio, nodes=nodes, links=ends.tolist(), slots=slots.tolist())
 
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ from meshsteer.diffusion.config import ModelConfig
 from meshsteer.diffusion.graph import Graph, build_graph, stack_padded
 from meshsteer.planning.candidates import find_candidates
 from meshsteer.planning.constraints import Constraints
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
 from meshsteer.radio.scene import Scene
 from meshsteer.training.data import Lesson
 
@@ -33,7 +33,7 @@ def model_pairs(scene: Scene, config: ModelConfig) -> tuple[Ints, Ints]:
     """The ends and antennas of the links that a model chooses among."""
     if config.all_pairs:
         scene = Scene(scene.nodes, scene.radio.model_copy(update={"max_range_m": 1e7}))
-    candidates = find_candidates(Permits(scene, Constraints()), breadth="all" if config.all_pairs else "sparse")
+    candidates = find_candidates(Restrictions(scene, Constraints()), breadth="all" if config.all_pairs else "sparse")
     first = np.unique(candidates.pair)
     return candidates.ends[first], candidates.antennas[first]
 

@@ -8,7 +8,7 @@ from meshsteer.planning.candidates import find_candidates
 from meshsteer.planning.capacity import estimate_capacity_mbps
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.greedy import plan_greedily
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
 from meshsteer.planning.search.interference import KNOWN
 from meshsteer.planning.search.laplacian import resistance_kernels
 from meshsteer.planning.search.walker import Patch, Terrain, Walker
@@ -19,17 +19,22 @@ from tests.planned import RADIO, layout
 
 
 def annealed(seed, count, rows):
-    permits = Permits(Scene(layout(seed, count), RADIO), Constraints())
-    candidates = find_candidates(permits)
-    promise = closeness(permits.scene, candidates.ends)
-    terrain = Terrain(permits, candidates, promise, 0 * promise, np.zeros(count), np.ones(count, bool))
-    start = plan_greedily(permits, candidates)
+    restrictions = Restrictions(Scene(layout(seed, count), RADIO), Constraints())
+    candidates = find_candidates(restrictions)
+    promise = closeness(restrictions.scene, candidates.ends)
+    terrain = Terrain(restrictions, candidates, promise, 0 * promise, np.zeros(count), np.ones(count, bool))
+    start = plan_greedily(restrictions, candidates)
     patch = Patch(Walker(terrain, start, np.random.default_rng(seed)), np.arange(count), rows)
     patch.anneal(5000, 0.2, 0.02)
     selection = patch.walker.selection
     assert (selection.chosen != start.chosen).any()
     topology = candidates.topology(selection)
-    return patch, topology, terrain.mesh.place[selection.chosen], signals(permits.scene.channel, topology).rate_mbps
+    return (
+        patch,
+        topology,
+        terrain.mesh.place[selection.chosen],
+        signals(restrictions.scene.channel, topology).rate_mbps,
+    )
 
 
 @pytest.mark.parametrize(("count", "rows"), [(12, 12), (40, 40), (130, 70)])
@@ -49,7 +54,9 @@ def test_the_tightest_cut_is_close_above_the_true_capacity():
     for seed in range(10):
         patch, topology, _, rate_mbps = annealed(seed, 24, np.arange(24))
         if rate_mbps.all():
-            estimate_mbps = estimate_capacity_mbps(patch.walker.terrain.permits.scene.island, topology.ends, rate_mbps)
+            estimate_mbps = estimate_capacity_mbps(
+                patch.walker.terrain.restrictions.scene.island, topology.ends, rate_mbps
+            )
             ratios.append(estimate_mbps / concurrent_flow_mbps(24, topology.ends, rate_mbps))
     assert len(ratios) > 5
     assert min(ratios) > 0.9999

@@ -7,7 +7,7 @@ from meshsteer.planning.candidates import find_candidates
 from meshsteer.planning.constraints import Ban, Constraints, NodeSlot, Pair
 from meshsteer.planning.greedy import plan_greedily
 from meshsteer.planning.options import Options
-from meshsteer.planning.permits import Permits
+from meshsteer.planning.restrictions import Restrictions
 from meshsteer.planning.search.walker import Patch, Terrain, Walker
 from meshsteer.radio.closeness import closeness
 from meshsteer.radio.scene import Scene
@@ -64,11 +64,13 @@ def test_the_exhaustive_search_tells_both_ways():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_error_in_the_resistances_lets_the_search_split_a_network(seed):
-    permits = Permits(Scene(nodes_at(*tight_groups(np.random.default_rng(seed), 8, 2)), RADIO), Constraints())
-    candidates, everyone = find_candidates(permits), np.arange(8)
-    promise = closeness(permits.scene, candidates.ends)
-    terrain = Terrain(permits, candidates, promise, 0 * promise, np.zeros(8), np.ones(8, bool))
-    patch = Patch(Walker(terrain, plan_greedily(permits, candidates), np.random.default_rng(seed)), everyone, everyone)
+    restrictions = Restrictions(Scene(nodes_at(*tight_groups(np.random.default_rng(seed), 8, 2)), RADIO), Constraints())
+    candidates, everyone = find_candidates(restrictions), np.arange(8)
+    promise = closeness(restrictions.scene, candidates.ends)
+    terrain = Terrain(restrictions, candidates, promise, 0 * promise, np.zeros(8), np.ones(8, bool))
+    patch = Patch(
+        Walker(terrain, plan_greedily(restrictions, candidates), np.random.default_rng(seed)), everyone, everyone
+    )
     for _ in range(20):
         patch.resistance.kernels[:] = 0  # as if no link mattered
         patch.anneal(50, 5.0, 5.0)

@@ -1,24 +1,11 @@
-"""Who links to whom, by node index."""
+"""Which nodes a set of links joins, by node index."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
 from meshsteer.arrays import Bools, Ints
 from meshsteer.jit import inlined, kernel
-from meshsteer.radio.nodes import MOST_ANTENNAS
-
-
-class Topology(NamedTuple):
-    ends: Ints  # [links, 2] nodes
-    antennas: Ints  # [links, 2]
-    slots: Ints  # [nodes]
-
-    def antenna_load(self) -> Ints:
-        """How many links use the antenna at each end [links, 2]."""
-        antenna = self.ends * MOST_ANTENNAS + self.antennas
-        return np.bincount(antenna.ravel()).take(antenna)
 
 
 def parts(node_count: int, ends: Ints) -> Ints:

@@ -1,59 +1,42 @@
-"""Find the trial's tight cuts, and add them to the pool. Cuts follow the level sets of electrical potentials."""
+"""Bottlenecks. A *cut* parts the nodes in two. The traffic between its sides must fit the links that cross it.
+
+A cut's *strain* is that traffic over those links' rates, and the most strained cut all but sets the capacity. A pool
+keeps the tightest cuts found so far. New ones are sought along the level sets of electrical potentials.
+Links are given as their `nodes` [2, links], and the `rates` that each of those sends.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from meshsteer.arrays import Floats, Singles
+from meshsteer.arrays import Floats, Ints, Singles
 from meshsteer.jit import inlined, inner
-from meshsteer.planning.search.cuts import DEMAND, MEMORY, POOL_SIZE, STRAIN, Cuts
-from meshsteer.planning.search.dice import Dice, below
-from meshsteer.planning.search.interference import NODE_0, NODE_1, TRIAL_TOP, Mesh
-from meshsteer.planning.search.resistance import Resistance
-from meshsteer.planning.search.traffic import cut_demand
+from meshsteer.problem.interference import Wiring
+from meshsteer.problem.traffic import Traffic, cut_demand
 
+# Rows of `Cuts.figures`. MEMORY is a strain that fades, and the last four are the solver's.
+DEMAND, STRAIN, MEMORY, BOTH, LEAN, OUTWARD, INWARD = range(7)
 _CLIMBS = 3
 _GATEWAYS = 2  # the row of `Cuts.sums` after outward and inward
 
 
-class Flows(NamedTuple):
-    """Some links, and what each end receives."""
+class Cuts(NamedTuple):
+    traffic: Traffic
+    inside: Singles  # [nodes, pool], 1 or 0
+    figures: Singles  # [7, pool]
+    name: Ints  # [pool], a hash of each cut; 0 for an empty place
+    side: Ints  # [nodes], scratch: a cut, or the order of a sweep
+    sums: Floats  # [3, nodes], scratch: changes to a cut's rates out and in, and to its gateways
 
-    nodes_0: NDArray[np.uint32]
-    nodes_1: NDArray[np.uint32]
-    mbps: Singles  # [2, links or more]
 
-
-@inner
-def separate(cuts: Cuts, mesh: Mesh, resistance: Resistance, dice: Dice, change_count: int, tries: int) -> bool:
-    """Look across each link that the trial drops or slows, then at random. True if the pool has changed."""
-    rows, potential, found = len(cuts.traffic.is_gateway), resistance.potentials[0], False
-    flows = Flows(mesh.wiring[NODE_0][: mesh.counts[TRIAL_TOP]], mesh.wiring[NODE_1], mesh.trial_mbps)
-    for turn in range(change_count + tries):
-        source, sink = below(dice, rows), below(dice, rows)
-        if turn < change_count:
-            if resistance.change_mbps[turn] > 0:
-                continue
-            source, sink = resistance.changes[1, turn], resistance.changes[2, turn]
-        cut = below(dice, POOL_SIZE)
-        if turn >= change_count and turn % 2 and cuts.name[cut]:
-            for _ in range(3):
-                other = below(dice, POOL_SIZE)
-                cut = other if cuts.figures[STRAIN, other] > cuts.figures[STRAIN, cut] else cut
-            for row in range(rows):
-                cuts.side[row] = int(cuts.inside[row, cut])
-        else:
-            matrix = resistance.kernels[below(dice, 2)]
-            for row in range(rows):
-                potential[row] = matrix[source, row] - matrix[sink, row] + 1e-13 * row
-            sweep(cuts, flows, potential)
-        found |= climb_and_offer(cuts, flows)
-    return found
+def make_cuts(traffic: Traffic, pool_size: int) -> Cuts:
+    size = len(traffic.is_gateway)
+    pool = np.zeros((size, pool_size), np.float32), np.zeros((7, pool_size), np.float32), np.zeros(pool_size, np.int64)
+    return Cuts(traffic, *pool, np.zeros(size, np.int64), np.zeros((3, size)))
 
 
 @inner
-def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
+def sweep(cuts: Cuts, nodes: Wiring, rates: Singles, count: int, potential: Floats) -> None:
     """Leave in `side` the tightest cut between low and high potential."""
     rows, side, sums = len(potential), cuts.side, cuts.sums
     for row in range(rows):
@@ -63,12 +46,12 @@ def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
         side[row] = rank
         sums[0, row] = sums[1, row] = 0.0
         sums[_GATEWAYS, rank] = cuts.traffic.is_gateway[row]
-    for place in range(len(flows.nodes_0)):
-        at_0, at_1 = side[cuts.local[flows.nodes_0[place]]], side[cuts.local[flows.nodes_1[place]]]
-        upward = int(at_0 < at_1)
+    for place in range(count):
+        at_0, at_1 = side[nodes[0, place]], side[nodes[1, place]]
+        upward = int(at_0 > at_1)
         for way in range(2):
-            sums[way, min(at_0, at_1)] += flows.mbps[upward ^ way, place]
-            sums[way, max(at_0, at_1)] -= flows.mbps[upward ^ way, place]
+            sums[way, min(at_0, at_1)] += rates[upward ^ way, place]
+            sums[way, max(at_0, at_1)] -= rates[upward ^ way, place]
     worst, last = 0.0, 0
     outward, inward, gateways = 0.0, 0.0, 0
     for rank in range(rows - 1):
@@ -82,7 +65,7 @@ def sweep(cuts: Cuts, flows: Flows, potential: Floats) -> None:
 
 
 @inner
-def climb_and_offer(cuts: Cuts, flows: Flows) -> bool:
+def climb_and_offer(cuts: Cuts, nodes: Wiring, rates: Singles, count: int) -> bool:
     """Move single nodes across the cut in `side` while that tightens it."""
     rows, side, sums = len(cuts.traffic.is_gateway), cuts.side, cuts.sums
     size, gateways, worst = 0, 0, 0.0
@@ -93,9 +76,9 @@ def climb_and_offer(cuts: Cuts, flows: Flows) -> bool:
         outward = inward = 0.0
         for row in range(rows):
             sums[0, row] = sums[1, row] = 0.0
-        for place in range(len(flows.nodes_0)):
-            i, j = cuts.local[flows.nodes_0[place]], cuts.local[flows.nodes_1[place]]
-            to_i, to_j = flows.mbps[0, place], flows.mbps[1, place]
+        for place in range(count):
+            i, j = nodes[0, place], nodes[1, place]
+            to_j, to_i = rates[0, place], rates[1, place]
             in_i, in_j = side[i], side[j]
             outward += to_j * (in_i > in_j) + to_i * (in_j > in_i)
             inward += to_i * (in_i > in_j) + to_j * (in_j > in_i)
@@ -107,10 +90,10 @@ def climb_and_offer(cuts: Cuts, flows: Flows) -> bool:
         worst, mover = cut_demand(cuts.traffic, size, gateways) / max(min(outward, inward), 1e-9), -1
         for row in range(rows):
             sign = 1 - 2 * side[row]
-            mbps = max(min(outward + sign * sums[0, row], inward + sign * sums[1, row]), 1e-9)
+            rate = max(min(outward + sign * sums[0, row], inward + sign * sums[1, row]), 1e-9)
             demand = cut_demand(cuts.traffic, size + sign, gateways + sign * cuts.traffic.is_gateway[row])
-            if demand > worst * mbps and 0 < size + sign < rows:
-                worst, mover = demand / mbps, row
+            if demand > worst * rate and 0 < size + sign < rows:
+                worst, mover = demand / rate, row
         if mover < 0:
             break
         sign = 1 - 2 * side[mover]
@@ -124,7 +107,7 @@ def _offer(cuts: Cuts, demand: float, strain: float) -> bool:
     name, slackest, figures = 1, 0, cuts.figures
     for row in range(len(cuts.traffic.is_gateway)):
         name = name * 1_000_003 + (cuts.side[row] ^ cuts.side[0])
-    for cut in range(POOL_SIZE):
+    for cut in range(len(cuts.name)):
         if cuts.name[cut] == name:
             return False
         if figures[MEMORY, cut] < figures[MEMORY, slackest]:

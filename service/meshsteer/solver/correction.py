@@ -6,11 +6,10 @@ import numpy as np
 
 from meshsteer.arrays import Bools, Floats, Ints
 from meshsteer.jit import kernel
-from meshsteer.planning.candidates import Candidates, Selection
-from meshsteer.planning.joining import join_parts
-from meshsteer.planning.permits import Permits
-from meshsteer.planning.weak_links import find_weak_links
+from meshsteer.problem.evaluation import evaluate
+from meshsteer.problem.instance import Candidates, Instance, Selection
 from meshsteer.radio.nodes import MOST_ANTENNAS
+from meshsteer.solver.joining import join_parts
 
 
 class Corrected(NamedTuple):
@@ -18,12 +17,13 @@ class Corrected(NamedTuple):
     counts: dict[str, int]  # of links dropped for each reason, and added to reconnect
 
 
-def correct(permits: Permits, candidates: Candidates, raw: Selection, trust: Floats, spared: Bools) -> Corrected:
+def correct(instance: Instance, raw: Selection, trust: Floats, spared: Bools) -> Corrected:
     """Make any selection valid. Where links compete, or one must be added, the more trusted wins.
 
     A spared link may be weak or share an antenna, as a pinned one may.
     """
-    slots = permits.fit_slots(raw.slots)
+    candidates = instance.candidates
+    slots = candidates.fit_slots(raw.slots)
     wanted = raw.chosen | candidates.pinned
     opposed = wanted & (slots[candidates.ends].sum(1) == 1)
     spared = spared | candidates.pinned
@@ -31,13 +31,25 @@ def correct(permits: Permits, candidates: Candidates, raw: Selection, trust: Flo
     chosen = np.zeros_like(wanted)
     busy = np.zeros(len(slots) * MOST_ANTENNAS, bool)
     _keep_one_a_port(candidates, order[opposed[order]], spared, busy, chosen.copy(), chosen)
-    selection = Selection(chosen, slots)
+    selection = raw._replace(chosen=chosen, slots=slots)
     counts = {"slot": int(wanted.sum() - opposed.sum()), "sector": int(opposed.sum() - chosen.sum())}
-    weak = find_weak_links(permits, candidates, selection) & ~spared
+    weak = find_weak_links(instance, selection) & ~spared
     chosen &= ~weak
     counts["weak"] = int(weak.sum())
     counts["reconnect"] = join_parts(candidates, selection, order[np.argsort(weak[order], kind="stable")])
     return Corrected(selection, counts)
+
+
+def find_weak_links(instance: Instance, selection: Selection) -> Bools:
+    weak = np.zeros_like(selection.chosen)
+    weak[selection.chosen] = ~evaluate(instance.budget, instance.candidates.solution(selection)).works
+    return weak
+
+
+def on_usable_channels(instance: Instance, selection: Selection) -> Selection:
+    channels = np.full_like(selection.channels, instance.channels[0])
+    channels[selection.chosen] = instance.candidates.solution(selection).on_channels(instance.channels).channels
+    return selection._replace(channels=channels)
 
 
 @kernel

@@ -1,21 +1,17 @@
 """The operator's constraints and the failed links, by node index."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 
-import networkx as nx
 import numpy as np
 
-from meshsteer.arrays import Bools, Ints
+from meshsteer.arrays import Bools
 from meshsteer.planning.constraints import Constraints, Pair
 from meshsteer.planning.plan import DropReason
+from meshsteer.problem.instance import UNLOCKED
 from meshsteer.radio.scene import Scene
 
-UNLOCKED = -1
-_BLUR_IN_ACCURACIES = 0.7
 
-
-class Permits:
+class Restrictions:
     """What a plan may use, and what it must have."""
 
     def __init__(self, scene: Scene, constraints: Constraints, failed: Sequence[Pair] = ()) -> None:
@@ -37,17 +33,11 @@ class Permits:
             self.allowed[a, b] = self.allowed[b, a] = False
         locked = np.flatnonzero(self.locked_slot != UNLOCKED)
         self.allowed[np.ix_(locked, locked)] &= self.locked_slot[locked, None] != self.locked_slot[locked]
+        self.channels = np.array(
+            [each for each in range(scene.radio.channels) if each not in constraints.disabled_channels]
+        )
         self.asked_pins = self._indexed(constraints.pinned)
         self.pins = [pin for pin in self.asked_pins if self.allowed[pin]]
-
-    def cautious(self) -> "Permits":
-        """The same, with interference as bad as the fixes' errors could make it: a plan must not lean on noise."""
-        if not self.scene.accuracy_m.any():
-            return self
-        permits = copy(self)
-        permits.scene = copy(self.scene)
-        permits.scene.channel = self.scene.channel._replace(blur_m=_BLUR_IN_ACCURACIES * self.scene.accuracy_m)
-        return permits
 
     def why_not(self, a: int, b: int) -> DropReason:
         """Why a plan lacks a link that was asked for, with `a` the lesser node."""
@@ -64,21 +54,6 @@ class Permits:
         if (self.locked_slot != UNLOCKED).sum() > 1:
             return np.zeros_like(self.allowed)  # whether two locks leave a way round depends on the whole colouring
         return self.allowed & ~self.drained & ~self.drained[:, None]
-
-    def fit_slots(self, slots: Ints) -> Ints:
-        """The slots nearest to these that honour every lock and let every pin link."""
-        slots = np.where(self.locked_slot == UNLOCKED, slots, self.locked_slot)
-        if not self.pins:
-            return slots
-        graph = nx.Graph(self.pins)
-        for group in nx.connected_components(graph):
-            hops = nx.single_source_shortest_path_length(graph, min(group))
-            nodes, colour = np.array(list(hops)), np.array(list(hops.values())) % 2
-            free = self.locked_slot[nodes] == UNLOCKED
-            weight = np.where(free, 1, len(nodes))
-            colour ^= 2 * weight @ (colour != slots[nodes]) > weight.sum()
-            slots[nodes[free]] = colour[free]
-        return slots
 
     def _indexed(self, pairs: Iterable[Pair]) -> list[tuple[int, int]]:
         index = self.scene.index

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from meshsteer.arrays import Bools, Floats, Ints
+from meshsteer.arrays import Bools, Floats, Ints, Singles
+from meshsteer.graphs import members_by_label, parts
 from meshsteer.jit import kernel
-from meshsteer.planning.search.cuts import STRAIN, Cuts, make_cuts
-from meshsteer.planning.search.laplacian import laplacian_solver
-from meshsteer.planning.search.separation import Flows, climb_and_offer, sweep
-from meshsteer.planning.search.traffic import make_traffic
-from meshsteer.radio.topology import members_by_label, parts
+from meshsteer.problem.cuts import STRAIN, Cuts, climb_and_offer, make_cuts, sweep
+from meshsteer.problem.interference import Wiring
+from meshsteer.problem.laplacian import laplacian_solver
+from meshsteer.problem.traffic import make_traffic
 
 _SWEEPS = 24
 
@@ -55,15 +55,13 @@ def _bound_mbps(is_gateway: Bools, ends: Ints, rate_mbps: Floats) -> float:
     if traffic.gateway_demand:  # its tightest cuts tend to surround one gateway, or all of them
         each = np.equal.outer(np.arange(size), np.flatnonzero(is_gateway)[:_SWEEPS])
         potentials.append(solve(np.column_stack([each, traffic.charge])))
-    cuts = make_cuts(np.arange(size), traffic)
-    first, second = ends.T.astype(np.uint32, "C")
-    flows = Flows(first, second, rate_mbps.T[::-1].astype(np.float32, "C"))
-    _sweep_all(cuts, flows, np.ascontiguousarray(np.concatenate(potentials, 1).T + 1e-13 * np.arange(size)))
+    cuts, by_row = make_cuts(traffic, 1), np.concatenate(potentials, 1).T + 1e-13 * np.arange(size)
+    _sweep_all(cuts, ends.T.astype(np.uint32, "C"), rate_mbps.T.astype(np.float32, "C"), np.ascontiguousarray(by_row))
     return 1 / float(cuts.figures[STRAIN].max())
 
 
 @kernel
-def _sweep_all(cuts: Cuts, flows: Flows, potentials: Floats) -> None:
+def _sweep_all(cuts: Cuts, nodes: Wiring, rates: Singles, potentials: Floats) -> None:
     for row in range(len(potentials)):
-        sweep(cuts, flows, potentials[row])
-        climb_and_offer(cuts, flows)
+        sweep(cuts, nodes, rates, nodes.shape[1], potentials[row])
+        climb_and_offer(cuts, nodes, rates, nodes.shape[1])

@@ -1,20 +1,13 @@
 """Join the parts of a topology, within range and slots. It makes a fixed number of passes, so it always ends."""
 
-import numpy as np
-
 from meshsteer.arrays import Bools, Ints
+from meshsteer.graphs import parts
 from meshsteer.jit import inner, kernel
-from meshsteer.planning.candidates import Candidates, Selection
-from meshsteer.radio.nodes import MOST_ANTENNAS
-from meshsteer.radio.topology import parts
+from meshsteer.problem.instance import UNLOCKED, Candidates, Selection
 
 # Passes, as (may flip slots, may share an antenna).
 KEEPING_SLOTS = ((False, False), (True, False), (True, True))
 IN_ORDER = ((True, False), (True, True))
-
-
-def port_load(candidates: Candidates, chosen: Bools) -> Ints:
-    return np.bincount(candidates.ports[chosen].ravel(), minlength=len(candidates.locked) * MOST_ANTENNAS)
 
 
 def join_parts(
@@ -25,11 +18,14 @@ def join_parts(
     order = order[part[candidates.ends[order, 0]] != part[candidates.ends[order, 1]]]
     if not len(order):
         return 0
-    load = port_load(candidates, selection.chosen)
+    load = candidates.port_load(selection.chosen)
+    locked = candidates.locked_slot != UNLOCKED
     # Drained nodes come last, or two of them might spend their one link on each other.
     drained_ends = candidates.drained[candidates.ends[order]].sum(1)
     return sum(
-        _join(candidates, *selection, order[drained_ends == count], part, load, *allowances)
+        _join(
+            candidates, locked, selection.chosen, selection.slots, order[drained_ends == count], part, load, *allowances
+        )
         for count in range(drained_ends.max() + 1)
         for allowances in passes
     )
@@ -38,6 +34,7 @@ def join_parts(
 @kernel
 def _join(
     candidates: Candidates,
+    locked: Bools,
     chosen: Bools,
     slots: Ints,
     order: Ints,
@@ -58,7 +55,7 @@ def _join(
         if load[port_b] and (candidates.drained[b] or not may_share):
             continue
         if flips:
-            joining = side_to_flip(part, candidates.locked, part[a], part[b])
+            joining = side_to_flip(part, locked, part[a], part[b])
             staying = part[a] + part[b] - joining
             if joining < 0:
                 continue

@@ -1,0 +1,1 @@
+"""A network compiled into arrays, a choice of links for it, and what that choice delivers."""

@@ -1,0 +1,1 @@
+"""Chooses links, slots, channels and powers for an `Instance`. It sees arrays, and nothing of the API."""
