@@ -48,12 +48,12 @@ def test_a_change_of_clock_does_not_leave_pending_stages_years_ahead(api, networ
     assert changes(api.report(network=network, nodes=square(time=at(0))[:2])) == {}
 
 
-def test_two_nodes_adopted_in_one_slot_are_told_to_retune_and_link(api, network):
+def test_two_nodes_adopted_in_one_slot_are_told_to_flip_and_link(api, network):
     both = [{"id": name, "slot": 0} for name in "ab"]
     plan = api.adopt(network=network, positions=square()[:2], nodes=both, links=[])
-    ((beams, retunes, _),) = changes(plan).values()
+    ((beams, flips, _),) = changes(plan).values()
     assert beams == {("a", "establish", "b"), ("b", "establish", "a")}
-    assert retunes == {entry for entry in slots(plan).items() if entry[1] == 1} != set()
+    assert flips == {entry for entry in slots(plan).items() if entry[1] == 1} != set()
 
 
 def test_an_adopted_link_is_released_if_it_is_dropped_and_handed_over_if_its_antenna_cannot_serve(api, network):

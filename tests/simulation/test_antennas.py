@@ -39,7 +39,7 @@ def test_a_link_needs_range_both_beams_their_sectors_and_two_slots(distance_m, c
     assert antennas.links() == ({("a", "b")} if is_up else set())
 
 
-def test_finding_a_peer_and_retuning_each_cost_a_stage():
+def test_finding_a_peer_and_flipping_each_cost_a_stage():
     release = stage([A.model_copy(update={"action": "release"})])
     stages = [stage(a=0, b=1), stage([A, B]), stage(), stage(a=1, b=0), stage(), release]
     assert [len(up) for up in antennas_apart(1000).obey(Schedule(stages=stages))] == [0, 0, 1, 0, 1, 0]

@@ -65,7 +65,7 @@ def build_schedule(
         return ordering.hops.get(node, len(plan.nodes)), node
 
     def stage(index: int, at_us: float, cut_off: set[str]) -> Stage:
-        slots = {retune.node: retune.slot for retune in line.retunes if retune.at_us == at_us}
+        slots = {flip.node: flip.slot for flip in line.flips if flip.at_us == at_us}
         valid_from_us = at_us if at_us > -stage_us else lead_us  # A stage that is dated in the past must yet arrive.
         return Stage(
             index=index,

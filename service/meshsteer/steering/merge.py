@@ -7,9 +7,9 @@ commands keep their times, those that the plan no longer wants are called off, a
 from collections.abc import Callable, Collection, Sequence
 
 from meshsteer.planning.plan import Link, Plan
-from meshsteer.steering.order import Change, Ordering
+from meshsteer.steering.order import Difference, Ordering
 from meshsteer.steering.paths import Key, cheapest_paths, hops_from, key_of, neighbours, on_paths
-from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Retune, Span, carries, link_ends
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Flip, Span, carries, link_ends
 from meshsteer.steering.told import Orders
 
 
@@ -26,8 +26,8 @@ class Merger:
         """The planned links that an open stage makes."""
         self._outgoing: list[Span] = []
         self._called_off: list[Span] = []
-        self._retunes_us: dict[str, float] = {}
-        """The open retunes that have not been taken up again."""
+        self._flips_us: dict[str, float] = {}
+        """The open flips that have not been taken up again."""
 
     def merge(
         self, gateways: Collection[str], down: Collection[Key], holds: Callable[[list[End]], list[bool]]
@@ -37,10 +37,10 @@ class Merger:
         self._space_out()
         self._match_links(down)
         self._write_off(down, holds)
-        self._retunes_us = {retune.node: retune.at_us for retune in line.retunes if retune.at_us >= self._open_us}
-        line.retunes = [each for each in line.retunes if each.at_us < self._open_us and each.node in self._slots]
-        ordering = Ordering(self._change(), gateways, self._plan.islands, self._orders.roots)
-        self._release(self._make_and_retune(ordering), ordering.roots)
+        self._flips_us = {flip.node: flip.at_us for flip in line.flips if flip.at_us >= self._open_us}
+        line.flips = [each for each in line.flips if each.at_us < self._open_us and each.node in self._slots]
+        ordering = Ordering(self._difference(), gateways, self._plan.islands, self._orders.roots)
+        self._release(self._make_and_flip(ordering), ordering.roots)
         self._restate_called_off()
         return ordering
 
@@ -54,7 +54,7 @@ class Merger:
         for span in line.spans if moved_us else ():
             span.made_us = moved_us.get(span.made_us, span.made_us)
             span.released_us = moved_us.get(span.released_us, span.released_us)
-        line.retunes = [each._replace(at_us=moved_us.get(each.at_us, each.at_us)) for each in line.retunes]
+        line.flips = [each._replace(at_us=moved_us.get(each.at_us, each.at_us)) for each in line.flips]
 
     def _match_links(self, down: Collection[Key]) -> None:
         """Give each of the plan's links a span. The other spans are on their way out."""
@@ -89,15 +89,15 @@ class Merger:
             span.carries = span.aimed = at_a and at_b
         self._line.spans = [span for span in self._outgoing if span.ends] + list(self._planned.values())
 
-    def _change(self) -> Change:
+    def _difference(self) -> Difference:
         """What is left to do after the closed stages."""
         old_slots = self._line.slots_at(NEVER)
         lasting = [span for span in self._line.spans if span.made_us < self._open_us <= span.released_us]
-        linked = {node for span in lasting for node in span.key} if self._retunes_us else set()
-        for node in self._retunes_us.keys() - linked:
+        linked = {node for span in lasting for node in span.key} if self._flips_us else set()
+        for node in self._flips_us.keys() - linked:
             if old_slots[node] == self._slots.get(node):  # A node without links may never have had a slot.
-                del old_slots[node], self._retunes_us[node]
-        return Change(
+                del old_slots[node], self._flips_us[node]
+        return Difference(
             old_slots=old_slots,
             new_slots=self._slots,
             kept=[span.key for span in lasting if span.carries and span.key in self._planned],
@@ -106,20 +106,20 @@ class Merger:
             weak={key for key, span in self._added.items() if not span.carries},
         )
 
-    def _make_and_retune(self, ordering: Ordering) -> float:
+    def _make_and_flip(self, ordering: Ordering) -> float:
         """Time the new links and slots. Returns the time of the stage after them."""
         line, stage_us = self._line, self._line.stage_us
-        pending_us = sorted({*line.changes_us(), *self._retunes_us.values()})
+        pending_us = sorted({*line.changes_us(), *self._flips_us.values()})
 
         def stage_from(earliest_us: float) -> float:
             """Join a pending stage, rather than overlap it."""
             return next((at_us for at_us in pending_us if 0 <= at_us - earliest_us < stage_us), earliest_us)
 
-        def retune(nodes: Collection[str], at_us: float) -> None:
-            line.retunes += [Retune(self._retunes_us.pop(node, at_us), node, self._slots[node]) for node in nodes]
+        def flip(nodes: Collection[str], at_us: float) -> None:
+            line.flips += [Flip(self._flips_us.pop(node, at_us), node, self._slots[node]) for node in nodes]
 
         next_us = max([self._lead_us, *(at_us + stage_us for at_us in pending_us if at_us < self._open_us)])
-        retune(ordering.unlinked, stage_from(next_us))
+        flip(ordering.unlinked, stage_from(next_us))
         for wave in ordering.waves:
             at_us = stage_from(next_us)
             for span in (self._added[key] for key in wave if self._added[key].made_us == NEVER):
@@ -127,10 +127,10 @@ class Merger:
             next_us = at_us + stage_us
         next_us = max([next_us, *(span.made_us + stage_us for span in self._added.values())])
         for flipping in ordering.rounds:
-            retune(flipping, at_us := stage_from(next_us))
+            flip(flipping, at_us := stage_from(next_us))
             next_us = at_us + stage_us
-        line.retunes.sort()
-        return stage_from(max([next_us, *(each.at_us + stage_us for each in line.retunes)]))
+        line.flips.sort()
+        return stage_from(max([next_us, *(each.at_us + stage_us for each in line.flips)]))
 
     def _release(self, last_us: float, roots: Sequence[str]) -> None:
         """New releases come last. A pending one is put off only if a node needs its link until then."""
@@ -160,8 +160,8 @@ class Merger:
                 self._planned[span.key].made_us = over_us
             elif ends := {node: end for node, end in span.ends.items() if node in self._slots}:
                 line.spans.append(Span(span.key, ends, released_us=over_us, carries=False, aimed=False))
-        restated = (self._retunes_us.keys() & self._slots.keys()) - {retune.node for retune in line.retunes}
-        line.retunes[:0] = [Retune(over_us, node, self._slots[node]) for node in restated]
+        restated = (self._flips_us.keys() & self._slots.keys()) - {flip.node for flip in line.flips}
+        line.flips[:0] = [Flip(over_us, node, self._slots[node]) for node in restated]
 
 
 def _handed_over(before: dict[str, End], link: Link) -> dict[str, End]:

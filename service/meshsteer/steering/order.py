@@ -14,7 +14,7 @@ MOST_WAVES = 4
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     """The links and slots before and after, as far as they decide who can reach whom."""
 
     old_slots: Mapping[str, int]
@@ -32,36 +32,40 @@ class Ordering:
     """`waves` of new links come first, a stage each, and then `rounds` of flips. The first wave may be empty."""
 
     def __init__(
-        self, change: Change, gateways: Collection[str], islands: Sequence[Sequence[str]], old_roots: Collection[str]
+        self,
+        difference: Difference,
+        gateways: Collection[str],
+        islands: Sequence[Sequence[str]],
+        old_roots: Collection[str],
     ) -> None:
-        self._change = change
-        self._live = [*change.kept, *change.outgoing]
-        self._made = [key for key in change.added if key not in change.weak]
+        self._difference = difference
+        self._live = [*difference.kept, *difference.outgoing]
+        self._made = [key for key in difference.added if key not in difference.weak]
         linked = {node for key in self._live for node in key}
-        retuned = {node for node, slot in change.new_slots.items() if change.old_slots.get(node) != slot}
-        self._flips = retuned & linked
-        # These retune with the first wave: they have nothing to interrupt, and their new links need their slots.
-        self.unlinked = retuned - linked
+        flipped = {node for node, slot in difference.new_slots.items() if difference.old_slots.get(node) != slot}
+        self._flips = flipped & linked
+        # These flip with the first wave: they have nothing to interrupt, and their new links need their slots.
+        self.unlinked = flipped - linked
         self.roots = self._choose_roots(set(gateways), islands, set(old_roots))
-        self.hops = hops_from(self.roots, neighbours([*self._live, *change.added]))
+        self.hops = hops_from(self.roots, neighbours([*self._live, *difference.added]))
         self.waves = self._make_links()
         self.rounds = self._flip_slots()
 
     def _choose_roots(self, gateways: set[str], islands: Sequence[Sequence[str]], old_roots: set[str]) -> list[str]:
         """An island without a gateway is seen from its old root, or else from its largest undisturbed part."""
-        roots = gateways & self._change.new_slots.keys()
+        roots = gateways & self._difference.new_slots.keys()
         if unserved := [island for island in islands if roots.isdisjoint(island)]:
-            sizes = part_sizes(key for key in self._change.kept if self._flips.isdisjoint(key))
-            known = self._change.old_slots
+            sizes = part_sizes(key for key in self._difference.kept if self._flips.isdisjoint(key))
+            known = self._difference.old_slots
             for island in unserved:
                 roots.add(max(island, key=lambda node: (node in old_roots, sizes.get(node, 0), node in known)))
         return sorted(roots)
 
     def _make_links(self) -> list[list[Key]]:
         """A link waits for the new links that lie between it and a root."""
-        paths = cheapest_paths(self.roots, self._live, self._change.added) if self._change.added else {}
+        paths = cheapest_paths(self.roots, self._live, self._difference.added) if self._difference.added else {}
         waves: list[list[Key]] = [[] for _ in range(MOST_WAVES)]
-        for a, b in self._change.added:
+        for a, b in self._difference.added:
             waves[min(paths[a][0], paths[b][0], MOST_WAVES - 1) if a in paths else 0].append((a, b))
         return waves[:1] + [wave for wave in waves[1:] if wave]
 
@@ -80,10 +84,10 @@ class Ordering:
 
     def _apart_during(self, rounds: list[set[str]]) -> set[str]:
         apart, flipped = set[str](), set[str]()
-        for retuning in rounds:
-            undisturbed = [key for key in self._in_different_slots(flipped) if retuning.isdisjoint(key)]
-            apart |= self._change.new_slots.keys() - hops_from(self.roots, neighbours(undisturbed)).keys()
-            flipped |= retuning
+        for flipping in rounds:
+            undisturbed = [key for key in self._in_different_slots(flipped) if flipping.isdisjoint(key)]
+            apart |= self._difference.new_slots.keys() - hops_from(self.roots, neighbours(undisturbed)).keys()
+            flipped |= flipping
         return apart
 
     def _flips_on_paths(self, nodes: set[str], flipped: set[str]) -> set[str]:
@@ -93,5 +97,8 @@ class Ordering:
         return on_paths(nodes, paths) & self._flips
 
     def _in_different_slots(self, flipped: set[str]) -> list[Key]:
-        slots = {**self._change.new_slots, **{node: self._change.old_slots.get(node) for node in self._flips - flipped}}
+        slots = {
+            **self._difference.new_slots,
+            **{node: self._difference.old_slots.get(node) for node in self._flips - flipped},
+        }
         return [(a, b) for a, b in (*self._live, *self._made) if slots[a] != slots[b]]

@@ -15,7 +15,7 @@ from meshsteer.steering.timeline import End
 LONGEST_PREDICTION_S = 10.0
 
 
-class Pointing(NamedTuple):
+class Aim(NamedTuple):
     azimuth_deg: float
     elevation_deg: float
     body_azimuth_deg: float
@@ -42,7 +42,7 @@ class Predictor:
         """The first antenna that can serve the peer, or else 0."""
         return int(np.argmax(self.holds([End(node, antenna, peer) for antenna in range(MOST_ANTENNAS)], np.inf)))
 
-    def predict(self, ends: Sequence[End], delays_s: Sequence[float]) -> list[Pointing]:
+    def predict(self, ends: Sequence[End], delays_s: Sequence[float]) -> list[Aim]:
         """Where each peer is after its delay. Only `off_boresight_deg` stops at the scan limit."""
         if not ends:
             return []
@@ -50,14 +50,14 @@ class Predictor:
         angles_deg = angles_deg.round(4) + 0.0  # As in a plan, and with no negative zero.
         angles_deg[:, [0, 2]] %= 360
         angles_deg[:, -1] = angles_deg[:, -1].clip(-limit_deg, limit_deg)
-        return list(map(Pointing._make, angles_deg.tolist()))
+        return list(map(Aim._make, angles_deg.tolist()))
 
     @cached_property
     def _frames(self) -> tuple[Floats, Floats, Floats]:
         return cartesian_m(self._nodes), level_axes(self._nodes), body_axes(self._nodes)
 
     def _aim(self, beams: Sequence[End], delays_s: Floats | None) -> tuple[Floats, Floats, Floats]:
-        """The fields of `Pointing` [beam, 5], the scan limits and the distances."""
+        """The fields of `Aim` [beam, 5], the scan limits and the distances."""
         position_m, level, body = self._frames
         ends = np.array([(self._index[beam.node], self._index[beam.peer]) for beam in beams]).T  # [2, beam]
         ends_m = position_m[ends] if delays_s is None else position_m[ends] + self._travel_m(level, ends, delays_s)

@@ -1,4 +1,4 @@
-"""When each link is made and released, and when each radio retunes.
+"""When each link is made and released, and when each radio flips.
 
 Times are whole microseconds from now, so that a stage carried through many revisions keeps its time exactly.
 """
@@ -39,7 +39,7 @@ class Span:
     """False once it has left the plan and carries nothing. That is how the next revision knows not to count on it."""
 
 
-class Retune(NamedTuple):
+class Flip(NamedTuple):
     at_us: float
     node: str
     slot: int
@@ -50,33 +50,33 @@ class Timeline:
     stage_us: float
     spans: list[Span] = field(default_factory=list)
     slots: dict[str, int] = field(default_factory=dict)
-    """Before the retunes."""
-    retunes: list[Retune] = field(default_factory=list)
+    """Before the flips."""
+    flips: list[Flip] = field(default_factory=list)
     """In order of time."""
 
     def changes_us(self) -> list[float]:
         """The times of the stages that change a link or a slot."""
         times_us = {span.made_us for span in self.spans if span.aimed} | {span.released_us for span in self.spans}
-        return sorted(times_us.union(retune.at_us for retune in self.retunes) - {LONG_AGO, NEVER})
+        return sorted(times_us.union(flip.at_us for flip in self.flips) - {LONG_AGO, NEVER})
 
     def slots_at(self, at_us: float) -> dict[str, int]:
-        return self.slots | {retune.node: retune.slot for retune in self.retunes if retune.at_us <= at_us}
+        return self.slots | {flip.node: flip.slot for flip in self.flips if flip.at_us <= at_us}
 
     def working(self, at_us: float) -> list[Key]:
         """The links that carry traffic once the commands of this time have been given."""
         return [span.key for span in self.usable(self.spans, at_us) if span.released_us > at_us]
 
     def usable(self, spans: Iterable[Span], at_us: float) -> list[Span]:
-        """Those that would carry traffic unless released. Finding a peer and retuning each take a stage."""
+        """Those that would carry traffic unless released. Finding a peer and flipping each take a stage."""
         slots, done_us = self.slots_at(at_us), at_us - self.stage_us
-        retuning = {retune.node for retune in self.retunes if done_us < retune.at_us <= at_us}
+        flipping = {flip.node for flip in self.flips if done_us < flip.at_us <= at_us}
         return [
             span
             for span in spans
             if span.carries
             and span.made_us <= done_us
             and slots.get(span.key[0]) != slots.get(span.key[1])
-            and retuning.isdisjoint(span.key)
+            and flipping.isdisjoint(span.key)
         ]
 
 

@@ -8,7 +8,7 @@ from meshsteer.planning.problem import Running
 from meshsteer.steering.paths import Key, key_of
 from meshsteer.steering.pointing import Predictor
 from meshsteer.steering.schedule import Schedule, Stage, Timing
-from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Retune, Span, Timeline, carries, link_ends
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Flip, Span, Timeline, carries, link_ends
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ def recall_told(told: Told, now: datetime, stage_us: float) -> Orders:
     stages = [((stage.takes_effect - now) / timedelta(microseconds=1), stage) for stage in schedule.stages]
     # A stage that only aims is over once it is due. Any other lasts a stage's time.
     unfinished = {at_us: stage for at_us, stage in stages if at_us > 0 or (at_us > -stage_us and stage.changes())}
-    retunes = [Retune(at_us, new.id, new.slot) for at_us, stage in unfinished.items() for new in stage.slots]
+    flips = [Flip(at_us, new.id, new.slot) for at_us, stage in unfinished.items() for new in stage.slots]
     slots = {node.id: node.slot for node in told.plan.nodes}
-    slots.update((retune.node, 1 - retune.slot) for retune in reversed(retunes))
+    slots.update((flip.node, 1 - flip.slot) for flip in reversed(flips))
     spans = [span for span in _spans(told.plan, stages, stage_us) if span.released_us > -stage_us]
     keeps_roots = any(stage.cut_off or stage.changes() for stage in unfinished.values())
     return Orders(
-        Timeline(stage_us, spans, slots, retunes),
+        Timeline(stage_us, spans, slots, flips),
         {at_us: stage.cut_off for at_us, stage in unfinished.items()},
         schedule.roots if keeps_roots else [],
     )
