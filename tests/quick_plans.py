@@ -10,7 +10,7 @@ from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
 
 RADIO = Radio(max_range_m=2000)
-NARROW_RADIO = Radio(max_range_m=2000, beamwidth_deg=5, sidelobe_attenuation_db=60)
+NARROW_RADIO = Radio(max_range_m=2000, beamwidth_deg=5, sidelobe_attenuation_db=60, power_trim_db=0)
 
 
 def local(**points_m):
@@ -36,6 +36,49 @@ def dictated_plan(nodes, links, slot_one):
     return plan
 
 
+def tuned(plan, channels=None, backoffs_db=None):
+    """With these channels, as {"ab": 1}, and these back-offs, as {"ba": 6} for what b sends to a."""
+    channels = {tuple(sorted(link)): channel for link, channel in (channels or {}).items()}
+    backoffs_db = {tuple(beam): backoff_db for beam, backoff_db in (backoffs_db or {}).items()}
+
+    def end(own, peer):
+        return own.model_copy(update={"power_backoff_db": backoffs_db.get((own.node, peer.node), own.power_backoff_db)})
+
+    links = [
+        link.model_copy(
+            update={"channel": channels.get(link.key, 0), "a": end(link.a, link.b), "b": end(link.b, link.a)}
+        )
+        for link in plan.links
+    ]
+    return plan.model_copy(update={"links": links})
+
+
+def tuned_at_random(rng, plan, before, channels):
+    """Most links keep the channel and powers that they had `before`, and each antenna has one channel."""
+    had = {link.key: link for link in before.links} if before else {}
+    antennas = nx.Graph(((link.a.node, link.a.antenna), (link.b.node, link.b.antenna)) for link in plan.links)
+    chosen, backoffs_db = {}, {}
+    for group in nx.connected_components(antennas):
+        links = [link.key for link in plan.links if (link.a.node, link.a.antenna) in group]
+        old = [had[key].channel for key in links if key in had]
+        chosen |= dict.fromkeys(links, int(rng.choice(old) if old and rng.random() < 0.8 else rng.integers(channels)))
+    for link in (had.get(link.key, link) for link in plan.links):
+        for own, peer in (link.a, link.b), (link.b, link.a):
+            backoffs_db[own.node, peer.node] = own.power_backoff_db if rng.random() < 0.7 else float(rng.integers(20))
+    return tuned(plan, chosen, backoffs_db)
+
+
+def assert_on_plan(antennas, plan):
+    assert antennas.links() == {link.key for link in plan.links}
+    assert antennas.slots == {node.id: node.slot for node in plan.nodes}
+    beams = [beam for by_peer in antennas.beams.values() for beam in by_peer.values()]
+    assert {(beam.node, beam.antenna, beam.peer, beam.channel, beam.power_backoff_db) for beam in beams} == {
+        (own.node, own.antenna, peer.node, link.channel, own.power_backoff_db)
+        for link in plan.links
+        for own, peer in ((link.a, link.b), (link.b, link.a))
+    }
+
+
 def keys(plan, *, weak):
     return {link.key for link in plan.links if (link.a.tx_rate_mbps == 0) == weak}
 
@@ -47,8 +90,8 @@ def reached(links, roots):
 
 
 def outline(schedule):
-    """For each stage: links made (+) and released (-), new slots (!) and outages (?)."""
-    signs = {"establish": "+", "release": "-"}
+    """For each stage: links made (+), retuned (~) and released (-), new slots (!) and outages (?)."""
+    signs = {"establish": "+", "retune": "~", "release": "-"}
     return [
         " ".join(
             [f"{signs[b.action]}{b.node}{b.peer}" for b in stage.beams if b.action in signs and b.node < b.peer]

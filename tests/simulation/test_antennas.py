@@ -90,3 +90,21 @@ def test_a_schedule_that_was_overtaken_is_ignored():
     antennas.receive(schedule(), at(2))
     antennas.receive(schedule((1, stage([A, B], a=0, b=1))), at(1))
     assert links_at(antennas, 3) == [1]
+
+
+def on(channel, *beams):
+    return [beam.model_copy(update={"channel": channel}) for beam in beams]
+
+
+def test_a_link_needs_both_ends_on_one_channel_and_a_retune_costs_a_stage():
+    stages = [stage([A, B], a=0, b=1), stage(), stage(on(1, A)), stage(), stage(on(1, B)), stage(on(1, A, B))]
+    assert [len(up) for up in antennas_apart(1000).obey(Schedule(stages=stages))] == [0, 1, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(("channel", "expected"), [(0, {("a", "b"), ("a", "c")}), (1, {("a", "c")})])
+def test_an_antenna_is_on_one_channel(channel, expected):
+    antennas = SimulatedAntennas(2000)
+    antennas.move(local(a=(0, 0), b=(1000, 0), c=(1000, 100)))
+    to_c = on(channel, A.model_copy(update={"peer": "c"}), B.model_copy(update={"node": "c"}))
+    antennas.obey(Schedule(stages=[stage([A, B], a=0, b=1, c=1), stage(to_c)]))
+    assert antennas.links() == expected

@@ -27,9 +27,10 @@ class _Part:
 
 
 class SimulatedAntennas:
-    """A link is up when two radios in different slots and in range each hold a beam on the other.
+    """A link is up when two radios in different slots and in range each hold a beam on the other, on one channel.
 
-    Finding a new peer and retuning each take one stage. Interference is not simulated. Either `obey` each whole
+    An antenna is on the channel of its latest command, and is deaf to any peer that it holds on another. Finding a new
+    peer, a retune and a slot flip each take one stage. Interference is not simulated. Either `obey` each whole
     schedule at once, or follow a clock with `receive` and `advance`, where a stage lasts `stage_s`.
     """
 
@@ -37,6 +38,8 @@ class SimulatedAntennas:
         self.slots: dict[str, int] = {}
         self.beams: defaultdict[str, dict[str, BeamCommand]] = defaultdict(dict)
         """By node, then by peer: the last command."""
+        self.channels: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        """By node, then by antenna."""
         self._max_range_m = max_range_m
         self._overreach_deg = beamwidth_deg / 2 + 1e-6  # a beam at its scan limit still covers this much more
         self._stage = timedelta(seconds=stage_s)
@@ -46,7 +49,7 @@ class SimulatedAntennas:
         self._newest: dict[str, int] = {}
         self._pending: dict[str, list[_Part]] = {}
         self._busy_until: dict[Key, datetime] = {}
-        """By node and the peer that it is finding, or by the node twice while it retunes."""
+        """By node and the peer that it is finding or retuning to, or by the node twice while it flips."""
         self.move([])
 
     def move(self, nodes: Sequence[Node]) -> None:
@@ -54,7 +57,7 @@ class SimulatedAntennas:
         self._nodes = {node.id: (index, node) for index, node in enumerate(nodes)}
         self._position_m = cartesian_m(nodes)
         self._axes = body_axes(nodes) @ level_axes(nodes)
-        for memory in self.slots, self.beams, self._pending:
+        for memory in self.slots, self.beams, self.channels, self._pending:
             for gone in memory.keys() - self._nodes.keys():
                 del memory[gone]
 
@@ -107,12 +110,13 @@ class SimulatedAntennas:
 
     def _carry_out(self, node: str, parts: list[_Part]) -> set[Key]:
         """Take the last command for each peer and for the slot. Returns what keeps the radio busy for a stage."""
-        busy = set()
-        for peer, beam in {beam.peer: beam for part in parts for beam in part.beams}.items():
+        busy, beams = set(), [beam for part in parts for beam in part.beams]
+        self.channels[node].update((beam.antenna, beam.channel) for beam in beams if beam.action != "release")
+        for peer, beam in {beam.peer: beam for beam in beams}.items():
             if beam.action == "release":
                 self.beams[node].pop(peer, None)
                 continue
-            if peer not in self.beams[node]:
+            if peer not in self.beams[node] or self.beams[node][peer].channel != beam.channel:
                 busy.add((node, peer))
             self.beams[node][peer] = beam
         slots = [part.slot for part in parts if part.slot is not None]
@@ -137,8 +141,10 @@ class SimulatedAntennas:
         }
 
     def _hears(self, node_id: str, peer_id: str) -> bool:
-        beam = self.beams[node_id].get(peer_id)
-        if beam is None or {self.slots.get(node_id), self.slots.get(peer_id)} != {0, 1}:
+        beam, back = self.beams[node_id].get(peer_id), self.beams[peer_id].get(node_id)
+        if beam is None or back is None or {self.slots.get(node_id), self.slots.get(peer_id)} != {0, 1}:
+            return False
+        if not beam.channel == back.channel == self.channels[node_id].get(beam.antenna):
             return False
         (index, node), (peer_index, _) = self._nodes[node_id], self._nodes[peer_id]
         antennas = node.antennas or DEFAULT_ANTENNAS

@@ -14,7 +14,7 @@ from meshsteer.steering.merge import Merger
 from meshsteer.steering.paths import Key, hops_from, neighbours
 from meshsteer.steering.pointing import Predictor
 from meshsteer.steering.schedule import Action, BeamCommand, Schedule, Stage, Timing
-from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Timeline, microseconds
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Span, Timeline, microseconds
 from meshsteer.steering.told import Orders, Told, recall_adopted, recall_told
 
 DEFAULT_TIMING = Timing()
@@ -55,10 +55,9 @@ def build_schedule(
 
     # Aims join the next stage that nodes are waiting for. Were they always a lead away, a stream of revisions would
     # replace each before it was due.
-    changes_us = line.changes_us()
     aims_us = min([lead_us, *(at_us for at_us in orders.cut_off if at_us > 0)])
     beams = _beams(line, aims_us, predictor, (start - now).total_seconds())
-    times_us = sorted({aims_us, *changes_us})
+    times_us = sorted({aims_us, *line.changes_us(), *beams})
     cut_offs = _cut_offs(orders, working, times_us, aims_us, ordering.roots, {node.id for node in plan.nodes})
 
     def outward(node: str) -> tuple[int, str]:
@@ -81,34 +80,51 @@ def build_schedule(
 
 def _beams(line: Timeline, aims_us: float, predictor: Predictor, wait_s: float) -> dict[float, list[BeamCommand]]:
     """By time. `wait_s` is how far the timeline's zero lies ahead of now."""
-    aims: list[tuple[float, Action, End]] = []
-    for span in line.spans:
-        if span.aimed and span.made_us > LONG_AGO:
-            aims += [(span.made_us, "establish", end) for end in span.ends.values()]
-        if span.aimed and span.made_us < aims_us <= span.released_us:
-            aims += [(aims_us, "reaim" if end.from_antenna is None else "handover", end) for end in span.ends.values()]
-    pointings = predictor.predict([end for *_, end in aims], [wait_s + max(at_us, 0) / 1e6 for at_us, *_ in aims])
+    aims = [(at_us, action, span, end) for span in line.spans for at_us, action, end in _aims(span, aims_us)]
+    # A link that is about to be released is aimed before its antenna is given another channel.
+    aims.sort(key=lambda aim: aim[1] in ("establish", "retune"))
+    angles = predictor.predict([end for *_, end in aims], [wait_s + max(at_us, 0) / 1e6 for at_us, *_ in aims])
     beams = defaultdict(list)
-    for (at_us, action, end), aim in zip(aims, pointings, strict=True):
+    for (at_us, action, span, end), aim in zip(aims, angles, strict=True):
         command = BeamCommand(
             node=end.node,
             antenna=end.antenna,
             action=action,
             peer=end.peer,
-            from_antenna=end.from_antenna if action == "handover" else None,
+            from_antenna=end.from_antenna if span.made_us < at_us == aims_us else None,
+            channel=span.channel_at(at_us),
+            from_channel=span.channel_at(at_us - 1) if action == "retune" and span.made_us < at_us else None,
             azimuth_deg=aim.azimuth_deg,
             elevation_deg=aim.elevation_deg,
             body_azimuth_deg=aim.body_azimuth_deg,
             body_elevation_deg=aim.body_elevation_deg,
             off_boresight_deg=aim.off_boresight_deg,
-            power_backoff_db=end.power_backoff_db,
+            power_backoff_db=span.backoff_db_at(end, at_us),
         )
         beams[at_us].append(command)
     for span in line.spans:
         for end in span.ends.values() if span.released_us < NEVER else ():
-            command = BeamCommand(node=end.node, antenna=end.antenna, action="release", peer=end.peer)
+            command = BeamCommand(
+                node=end.node, antenna=end.antenna, action="release", peer=end.peer, channel=span.last_channel
+            )
             beams[span.released_us].append(command)
     return beams
+
+
+def _aims(span: Span, aims_us: float) -> Iterator[tuple[float, Action, End]]:
+    """Each command that points one of the link's antennas. An end gets at most one in a stage."""
+    for end in span.ends.values() if span.aimed else ():
+        actions: dict[float, Action] = {}
+        if end.node in span.held_backoffs_db and aims_us < span.lowered_us < NEVER:
+            actions[span.lowered_us] = "reaim"
+        if span.made_us < aims_us <= span.released_us:
+            actions[aims_us] = "reaim" if end.from_antenna is None else "handover"
+        if span.made_us > LONG_AGO:
+            actions[span.made_us] = "retune" if span.made_by_retune else "establish"
+        for retune in span.retunes:
+            actions[retune.at_us] = "retune"
+        for at_us, action in actions.items():
+            yield at_us, action, end
 
 
 def _cut_offs(

@@ -7,8 +7,9 @@ from pydantic import AwareDatetime, Field
 from meshsteer.fields import Integer, Message, NodeId, Number
 from meshsteer.planning.constraints import NodeSlot
 from meshsteer.radio.nodes import AntennaIndex
+from meshsteer.radio.settings import ChannelIndex
 
-Action = Literal["establish", "reaim", "handover", "release"]
+Action = Literal["establish", "reaim", "handover", "release", "retune"]
 
 
 class Timing(Message):
@@ -17,7 +18,7 @@ class Timing(Message):
     lead_s: Number = Field(0.1, ge=0, le=600)
     """From the plan to its first stage: the time that commands take to cross the mesh."""
     stage_s: Number = Field(0.1, gt=0, le=600)
-    """From one stage to the next: the time that a radio takes to retune and find a peer."""
+    """From one stage to the next: the time that a radio takes to find a peer, or to change slot or channel."""
     valid_s: Number = Field(10.0, gt=0, le=86_400)
     """How long after it is due a stage may still be started."""
 
@@ -28,10 +29,17 @@ class BeamCommand(Message):
     node: NodeId
     antenna: AntennaIndex
     action: Action
-    """`establish` finds a new peer, `reaim` follows one, `handover` takes one over, and `release` lets one go."""
+    """`establish` finds a new peer, `reaim` follows one, `handover` takes one over, and `release` lets one go.
+
+    `retune` moves a link to another channel, which interrupts it for this stage.
+    """
     peer: NodeId
     from_antenna: AntennaIndex | None = None
-    """In a handover, the antenna that lets go once this one has the peer."""
+    """In a handover, or a retune that is also one, the antenna that lets go once this one has the peer."""
+    channel: ChannelIndex = 0
+    """The link's. Every command but `release` puts the antenna on it."""
+    from_channel: ChannelIndex | None = None
+    """In a retune, the channel that the link works on until then. Absent if a handover has broken it already."""
     azimuth_deg: Number | None = None
     """Clockwise from true north."""
     elevation_deg: Number | None = None
@@ -43,7 +51,7 @@ class BeamCommand(Message):
     off_boresight_deg: Number | None = None
     """From where the antenna is mounted; clockwise is positive."""
     power_backoff_db: Number | None = None
-    """How far below full power to send."""
+    """How far below full power to send to this peer, from this stage on."""
 
 
 class Stage(Message):
@@ -62,8 +70,8 @@ class Stage(Message):
     """Nodes that have had a path to a root, and have none as this stage begins."""
 
     def changes(self) -> bool:
-        """Whether it makes or releases a link or changes a slot, rather than only aim."""
-        return bool(self.slots) or any(beam.action in ("establish", "release") for beam in self.beams)
+        """Whether it makes, retunes or releases a link or changes a slot, rather than only aim."""
+        return bool(self.slots) or any(beam.action in ("establish", "retune", "release") for beam in self.beams)
 
 
 class Schedule(Message):

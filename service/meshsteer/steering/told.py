@@ -7,8 +7,8 @@ from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import Running
 from meshsteer.steering.paths import Key, key_of
 from meshsteer.steering.pointing import Predictor
-from meshsteer.steering.schedule import Schedule, Stage, Timing
-from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Flip, Span, Timeline, carries, link_ends
+from meshsteer.steering.schedule import BeamCommand, Schedule, Stage, Timing
+from meshsteer.steering.timeline import LONG_AGO, NEVER, End, Flip, Retune, Span, Timeline, carries, link_ends
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,13 @@ def recall_told(told: Told, now: datetime, stage_us: float) -> Orders:
 
 def _spans(plan: Plan, stages: list[tuple[float, Stage]], stage_us: float) -> list[Span]:
     """A link's spans are in order of time."""
-    changed = {key_of(beam.node, beam.peer) for _, stage in stages for beam in stage.beams if beam.action != "reaim"}
+    aims_us = next((at_us for at_us, stage in stages if any(beam.action == "reaim" for beam in stage.beams)), NEVER)
+    changed = {
+        key_of(beam.node, beam.peer)
+        for at_us, stage in stages
+        for beam in stage.beams
+        if beam.action != "reaim" or at_us > aims_us
+    }
     spans: list[Span] = []
     latest: dict[Key, Span] = {}
     for at_us, stage in stages if changed else ():
@@ -66,23 +72,45 @@ def _spans(plan: Plan, stages: list[tuple[float, Stage]], stage_us: float) -> li
             if (key := key_of(beam.node, beam.peer)) not in changed:
                 continue
             if key not in latest or latest[key].released_us < at_us:
-                latest[key] = Span(key, {}, carries=False, aimed=False)
+                latest[key] = Span(key, {}, carries=False, aimed=False, channel=beam.channel)
                 spans.append(latest[key])
-            span, handing_over = latest[key], beam.from_antenna if at_us > 0 else None
-            end = End(beam.node, beam.antenna, beam.peer, beam.power_backoff_db, handing_over)
             if beam.action == "release":
-                span.released_us = at_us
-                span.ends.setdefault(beam.node, end)
+                latest[key].released_us = at_us
+                latest[key].ends.setdefault(beam.node, End(beam.node, beam.antenna, beam.peer))
             else:
-                span.ends[beam.node], span.carries, span.aimed = end, True, True
-            if beam.action == "establish":
-                span.made_us = at_us if at_us > -stage_us else LONG_AGO
+                _recall_end(latest[key], beam, at_us)
+                _recall_link(latest[key], beam, at_us if at_us > -stage_us else LONG_AGO)
     for link in plan.links:
         if (known := latest.get(link.key)) and known.released_us == NEVER:
             known.carries = carries(link)
         else:
-            spans.append(Span(link.key, link_ends(link), carries=carries(link)))
+            spans.append(Span(link.key, link_ends(link), carries=carries(link), channel=link.channel))
     return spans
+
+
+def _recall_end(span: Span, beam: BeamCommand, at_us: float) -> None:
+    """A handover or a lowering of power that is not yet due stays pending."""
+    end = End(beam.node, beam.antenna, beam.peer, beam.power_backoff_db, beam.from_antenna if at_us > 0 else None)
+    if at_us > 0 and (earlier := span.ends.get(beam.node)):
+        if earlier.from_antenna is not None:
+            end = end._replace(from_antenna=earlier.from_antenna)
+        if earlier.power_backoff_db is not None and earlier.power_backoff_db < (end.power_backoff_db or 0):
+            span.held_backoffs_db[beam.node], span.lowered_us = earlier.power_backoff_db, at_us
+    span.ends[beam.node] = end
+
+
+def _recall_link(span: Span, beam: BeamCommand, at_us: float) -> None:
+    """`at_us` is long ago for a stage that is over."""
+    span.carries = span.aimed = True
+    if beam.action == "retune" and beam.from_channel is not None:
+        if at_us == LONG_AGO:
+            span.channel = beam.channel
+        elif not span.retunes:
+            span.channel, span.retunes = beam.from_channel, [Retune(at_us, beam.channel)]
+        elif span.retunes[-1].at_us < at_us:
+            span.retunes.append(Retune(at_us, beam.channel))
+    elif beam.action in ("establish", "retune"):
+        span.made_us, span.made_by_retune = at_us, beam.action == "retune" and at_us > LONG_AGO
 
 
 def recall_adopted(running: Running, plan: Plan, predictor: Predictor, stage_us: float) -> Orders:
@@ -93,8 +121,11 @@ def recall_adopted(running: Running, plan: Plan, predictor: Predictor, stage_us:
         key = key_of(link.a, link.b)
         kept = planned.get(key)
         ends = link_ends(kept) if kept else {a: End(a, predictor.facing(a, b), b, 0.0) for a, b in (key, key[::-1])}
-        for node, antenna in (link.a, link.a_antenna), (link.b, link.b_antenna):
+        stated = (link.a, link.a_antenna, link.a_power_backoff_db), (link.b, link.b_antenna, link.b_power_backoff_db)
+        for node, antenna, backoff_db in stated:
             if antenna is not None:
                 ends[node] = ends[node]._replace(antenna=antenna)
-        spans.append(Span(key, ends, carries=kept is None or carries(kept)))
+            if backoff_db is not None:
+                ends[node] = ends[node]._replace(power_backoff_db=backoff_db)
+        spans.append(Span(key, ends, carries=kept is None or carries(kept), channel=link.channel))
     return Orders(Timeline(stage_us, spans, {node.id: node.slot for node in running.nodes}))
