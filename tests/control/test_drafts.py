@@ -34,7 +34,7 @@ def report(draft, *nodes, links=()):
 
 def problem_for(draft, before=None):
     planner = FaultyPlanner()
-    draft.plan = Drafter(planner, Metrics()).revise("n", draft, before or draft.state)
+    draft.plan = Drafter(planner, Metrics(), lambda: WALL_S).revise("n", draft, before or draft.state)
     return planner.problems[0]
 
 

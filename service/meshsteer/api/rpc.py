@@ -15,7 +15,7 @@ from meshsteer.api.operations import OPERATIONS, REPORT, WATCH, Operation
 from meshsteer.api.protos import to_fields, to_proto
 from meshsteer.errors import InvalidError, ServiceError
 from meshsteer.fields import Message
-from meshsteer.runtime.batches import Stream
+from meshsteer.runtime.transactions import Stream
 from meshsteer.v1 import meshsteer_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]

@@ -34,7 +34,7 @@ def schedule_for(
 
 
 def settles_s(schedule: Schedule, timing: Timing) -> float:
-    """The Unix time at which the schedule's changes of links and slots are done; 0 if it has none."""
+    """The Unix time at which the schedule's changes of links, channels and slots are done; 0 if it has none."""
     changing = (stage for stage in schedule.stages if stage.changes())
     return max((stage.takes_effect.timestamp() + timing.stage_s for stage in changing), default=0.0)
 

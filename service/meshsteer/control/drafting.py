@@ -2,7 +2,6 @@
 
 import math
 import secrets
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -32,12 +31,12 @@ LONGEST_HORIZON_S = 60.0
 _UNTIMED_HOLD_MOVEMENT = 0.03
 
 
-def owes_plan(draft: Draft, before: NetworkState) -> bool:
+def owes_plan(draft: Draft, before: NetworkState, wall_s: float) -> bool:
     """Whether the draft differs in anything that a plan shows or depends on."""
     state, plan = draft.state, draft.plan
     if plan is None or draft.moved or draft.force_full or draft.adopt:
         return True
-    if state.review_s is not None and state.now_s(time.time()) >= state.review_s:
+    if state.review_s is not None and state.now_s(wall_s) >= state.review_s:
         return True
     return (
         (state.settings, state.constraints) != (before.settings, before.constraints)
@@ -51,11 +50,13 @@ def owes_plan(draft: Draft, before: NetworkState) -> bool:
 class Drafter:
     planner: Planner
     metrics: Metrics
+    wall_s: Callable[[], float]
+    """Reads the wall clock. A plan takes time, so its commands are timed from a second reading."""
     checkpoint: Callable[[], None] = lambda: None
     """See `Problem.checkpoint`."""
 
     def plan_request(self, request: PlanRequest, max_nodes: int) -> ScheduledPlan:
-        now_s = request.time.timestamp() if request.time else time.time()
+        now_s = request.time.timestamp() if request.time else self.wall_s()
         before = request.previous
         constraints = checked(
             request.constraints, before.constraints if before else None, request.nodes, now_s, max_nodes
@@ -78,9 +79,9 @@ class Drafter:
 
     def plan_draft(self, draft: Draft, before: NetworkState) -> tuple[Plan, Schedule, datetime]:
         state, present = draft.state, draft.state.present()
-        problem = _problem(draft, before, state.now_s(time.time()))
+        problem = _problem(draft, before, state.now_s(self.wall_s()))
         outcome = self._plan(problem)
-        now_s = state.now_s(time.time())
+        now_s = state.now_s(self.wall_s())
         ages_s = {track.node.id: now_s - track.fix_s for track in present}
         timing, plan = state.settings.timing, outcome.plan
         schedule = self._schedule(problem, plan, draft.plan, as_time(now_s), timing, aim_points(present), ages_s)

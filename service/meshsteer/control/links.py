@@ -10,8 +10,7 @@ from meshsteer.control.state import Draft, LinkHealth, NetworkState, link_name
 from meshsteer.errors import TooLargeError
 from meshsteer.planning.plan import Plan
 from meshsteer.radio.nodes import MOST_ANTENNAS
-
-Key = tuple[str, str]
+from meshsteer.steering.paths import Key
 
 
 def link_keys(plan: Plan | None) -> set[Key]:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection
 
-from meshsteer.control.links import Key
 from meshsteer.control.silence import timer_starts_s
 from meshsteer.control.state import NetworkState, Track
+from meshsteer.steering.paths import Key
 
 
 def run_timers(state: NetworkState, planned: Collection[Key], wall_s: float, backlog_s: float) -> float | None:

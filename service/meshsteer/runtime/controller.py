@@ -15,7 +15,7 @@ from meshsteer.control.state import Draft
 from meshsteer.errors import NotFoundError, OverloadedError, UnavailableError
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
-from meshsteer.runtime.batches import Change, Stream
+from meshsteer.runtime.transactions import Change, Stream
 from meshsteer.runtime.engine import Engine
 from meshsteer.runtime.polling import keep_time
 from meshsteer.runtime.queues import Queues
@@ -41,7 +41,7 @@ class Controller:
     def start(self, engine: Engine) -> None:
         self.engine = {"backend": engine.backend, "device": engine.device}
         self.metrics.info.labels(version=metadata.version("meshsteer"), **self.engine).set(1)
-        self.workers.start(Drafter(engine.planner, self.metrics))
+        self.workers.start(Drafter(engine.planner, self.metrics, lambda: time.time()))
 
     def why_not_ready(self) -> str | None:
         if self.workers.stopping.is_set():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from meshsteer.errors import NotFoundError, UnavailableError
-from meshsteer.runtime.batches import Change
+from meshsteer.runtime.transactions import Change
 from meshsteer.runtime.queues import Queues
 from meshsteer.runtime.records import Records
 from meshsteer.store.store import Head
@@ -31,7 +31,7 @@ async def keep_time(
     async def tick(network: str) -> None:
         try:
             with suppress(NotFoundError):
-                # Every batch runs the timers, so the change need do nothing.
+                # Every transaction runs the timers, so the change need do nothing.
                 await queues.submit(network, Change(lambda _: None, merges=True))
         except Exception as error:
             log.warning("timers must wait", extra={"network": network, "cause": str(error)})

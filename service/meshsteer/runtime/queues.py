@@ -14,7 +14,7 @@ from meshsteer.control.state import NetworkState
 from meshsteer.errors import OverloadedError, UnavailableError
 from meshsteer.logs import request_id
 from meshsteer.metrics import Metrics
-from meshsteer.runtime.batches import Batch, Change, Stream, Verdict
+from meshsteer.runtime.transactions import Transaction, Change, Stream, Verdict
 from meshsteer.runtime.hearing import Hearing
 from meshsteer.runtime.records import Records, Version, no_network
 from meshsteer.runtime.workers import Workers, lane_for
@@ -107,14 +107,14 @@ class Queues:
         waiting.queued = True
 
     async def _serve(self, network: str) -> None:
-        while batch := _take_batch(self._queues[network]):
-            request_id.set(batch[0].request_id)
+        while taken := _take_together(self._queues[network]):
+            request_id.set(taken[0].request_id)
             verdicts: Sequence[Verdict | Exception]
             try:
-                version, verdicts = await self._commit(network, batch)
+                version, verdicts = await self._commit(network, taken)
             except Exception as error:
-                verdicts = [error] * len(batch)
-            for waiting, verdict in zip(batch, verdicts, strict=True):
+                verdicts = [error] * len(taken)
+            for waiting, verdict in zip(taken, verdicts, strict=True):
                 if waiting.answer.cancelled():
                     continue
                 if isinstance(verdict, Exception):
@@ -126,10 +126,10 @@ class Queues:
                     waiting.answer.set_result((version, verdict))
         del self._queues[network]
 
-    def _heard_until_s(self, network: str, batch: Sequence[Waiting]) -> float:
-        """When the oldest report was received that must wait for a later batch."""
-        taken = set(batch)
-        later = (each for each in self._unanswered.get(network, []) if each not in taken and not each.answer.done())
+    def _heard_until_s(self, network: str, taken: Sequence[Waiting]) -> float:
+        """When the oldest report was received that must wait for a later transaction."""
+        now = set(taken)
+        later = (each for each in self._unanswered.get(network, []) if each not in now and not each.answer.done())
         return next((each.change.received_s for each in later if each.change.is_report), time.time())
 
     async def _commit(self, network: str, taken: Sequence[Waiting]) -> tuple[Version, Sequence[Verdict]]:
@@ -145,10 +145,12 @@ class Queues:
             else:
                 raise no_network(network)
             heard_until_s = self._heard_until_s(network, taken)
-            batch = Batch(network, changes, stored, before, self._writer, self._max_nodes, self.hearing, heard_until_s)
+            transaction = Transaction(
+                network, changes, stored, before, self._writer, self._max_nodes, self.hearing, heard_until_s
+            )
             nodes = len(set(before.tracks).union(*(change.nodes for change in changes)))
             verdicts, version, write = await self._workers.run_stored(
-                lane_for(nodes, (settings or before.settings).options), batch.run
+                lane_for(nodes, (settings or before.settings).options), transaction.run
             )
             if write is None:
                 if attempt:
@@ -185,12 +187,12 @@ class Queues:
         await self._records.call(lambda: self._records.store.set_next_writer(network, writer))
 
 
-def _take_batch(queue: deque[Waiting]) -> list[Waiting]:
-    batch: list[Waiting] = []
-    while queue and (not batch or (batch[0].change.merges and queue[0].change.merges)):
+def _take_together(queue: deque[Waiting]) -> list[Waiting]:
+    taken: list[Waiting] = []
+    while queue and (not taken or (taken[0].change.merges and queue[0].change.merges)):
         if not (waiting := queue.popleft()).answer.cancelled():
-            batch.append(waiting)
-    return batch
+            taken.append(waiting)
+    return taken
 
 
 def _remove(lists: dict[Key, list[Waiting]], key: Key, waiting: Waiting) -> None:

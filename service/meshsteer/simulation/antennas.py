@@ -13,8 +13,7 @@ from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_ax
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, Node
 from meshsteer.steering import BeamCommand, Schedule, Stage
 from meshsteer.steering.build import DEFAULT_TIMING
-
-Key = tuple[str, str]
+from meshsteer.steering.paths import Key
 
 
 @dataclass

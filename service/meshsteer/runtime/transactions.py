@@ -1,4 +1,4 @@
-"""A batch of changes to one network becomes one plan and one write. This blocks, and runs on a worker."""
+"""Changes to one network become one plan and one write. This blocks, and runs on a worker."""
 
 import secrets
 import time
@@ -47,7 +47,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Transaction:
     network: str
     changes: Sequence[Change]
     stored: Version | None
@@ -56,7 +56,7 @@ class Batch:
     max_nodes: int
     hearing: Hearing
     heard_until_s: float
-    """Every report received before this is in the batch, or was in an earlier one."""
+    """Every report received before this is in this transaction, or was in an earlier one."""
 
     def run(self, drafter: Drafter) -> tuple[list[Verdict], Version, Write | None]:
         """Each change's verdict, the version that results, and the write that would store it, if one is needed."""
@@ -64,7 +64,7 @@ class Batch:
         stored, wall_s = self.stored, time.time()
         self._excuse(draft.state, self.heard_until_s)
         run_timers(draft.state, link_keys(draft.plan), wall_s, wall_s - self.heard_until_s)
-        if stored is None or owes_plan(draft, self.before):
+        if stored is None or owes_plan(draft, self.before, wall_s):
             plan = drafter.revise(self.network, draft, self.before)
             summary = summarize(draft, plan, stored.summary if stored else None, as_time(wall_s))
         elif self._can_stand(stored, draft.state):
