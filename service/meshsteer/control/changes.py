@@ -15,10 +15,12 @@ from meshsteer.planning.constraints import Constraints, NodeSlot, Pair
 from meshsteer.planning.contradictions import check_constraints
 from meshsteer.planning.problem import Running
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
+from meshsteer.radio.settings import Radio
 
 
 def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
     state = draft.state
+    _check_channels_left(settings.radio, state.constraints)
     before, then_s, state.settings = state.settings, state.now_s(wall_s), settings
     anew: dict[str, Any] = {}
     if settings.clock != before.clock:
@@ -29,6 +31,11 @@ def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
         # No node is blamed for a silence that was allowed when it began.
         anew["heard_s"] = state.now_s(wall_s)
         state.tracks = {node: track.model_copy(update=anew) for node, track in state.tracks.items()}
+
+
+def _check_channels_left(radio: Radio, constraints: Constraints) -> None:
+    if set(constraints.disabled_channels).issuperset(range(radio.channels)):
+        raise InvalidError(f"radio.channels: with {radio.channels}, constraints.disabled_channels leaves none to use")
 
 
 def report(draft: Draft, nodes: Sequence[NodeReport], links: Sequence[LinkReport], wall_s: float) -> list[Rejection]:
@@ -87,7 +94,12 @@ def adopt(draft: Draft, request: AdoptRequest, wall_s: float) -> list[Rejection]
         raise InvalidError(f"nodes: {min(unplaced)!r} has no believed position")
     if unslotted := antennas.keys() - slotted:
         raise InvalidError(f"nodes: {min(unslotted)!r} needs a slot")
+    channels = draft.state.settings.radio.channels
     for link in request.links:
+        if link.channel >= channels:
+            raise InvalidError(
+                f"links: {link.a!r}-{link.b!r} is on channel {link.channel}, but radio.channels is {channels}"
+            )
         for node, antenna in (link.a, link.a_antenna), (link.b, link.b_antenna):
             if (antenna or 0) >= antennas[node]:
                 raise InvalidError(f"links: {node!r} has no antenna {antenna}")
@@ -97,6 +109,8 @@ def adopt(draft: Draft, request: AdoptRequest, wall_s: float) -> list[Rejection]
 
 def suppose(draft: Draft, request: WhatIfRequest, wall_s: float) -> None:
     state, now_s = draft.state, draft.state.now_s(wall_s)
+    if request.radio:
+        _check_channels_left(request.radio, request.constraints or state.constraints)
     state.settings = state.settings.model_copy(
         update={"radio": request.radio or state.settings.radio, "options": request.options or state.settings.options}
     )

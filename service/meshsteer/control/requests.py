@@ -167,7 +167,7 @@ class EditConstraintsRequest(NetworkRequest):
 
 
 class AdoptRequest(NetworkRequest):
-    """Takes over a running network's links and slots as they are."""
+    """Takes over a running network's links, slots, channels and powers as they are."""
 
     positions: NodeReports = []
     """Reports to apply first, so that no other plan is ever published for a new network."""
@@ -181,6 +181,16 @@ class AdoptRequest(NetworkRequest):
         if len(ids) < len(self.nodes):
             raise ValueError("nodes lists an id twice")
         _check_links(((link.a, link.b) for link in self.links), ids)
+        channels: dict[tuple[str, int], int] = {}
+        for link in self.links:
+            for node, antenna in (link.a, link.a_antenna), (link.b, link.b_antenna):
+                if (
+                    antenna is not None
+                    and (first := channels.setdefault((node, antenna), link.channel)) != link.channel
+                ):
+                    raise ValueError(
+                        f"antenna {antenna} of {node!r} cannot be on both channels {first} and {link.channel}"
+                    )
         return self
 
 

@@ -15,11 +15,11 @@ from meshsteer.control.state import Draft
 from meshsteer.errors import NotFoundError, OverloadedError, UnavailableError
 from meshsteer.metrics import Metrics
 from meshsteer.planning.constraints import Constraints
-from meshsteer.runtime.transactions import Change, Stream
 from meshsteer.runtime.engine import Engine
 from meshsteer.runtime.polling import keep_time
 from meshsteer.runtime.queues import Queues
 from meshsteer.runtime.records import Records, Version
+from meshsteer.runtime.transactions import Change, Stream
 from meshsteer.runtime.watches import Notice, follow
 from meshsteer.runtime.workers import Workers, lane_for
 from meshsteer.settings import Settings
@@ -142,7 +142,7 @@ class Controller:
         return await self._change(request, Change(lambda draft: changes.edit_constraints(draft, request, time.time())))
 
     async def adopt(self, request: requests.AdoptRequest) -> answers.NetworkPlan:
-        """Take over a running network's links and slots without changing them."""
+        """Take over a running network's links, slots, channels and powers without changing them."""
         ids, wall_s = frozenset(node.id for node in request.positions), time.time()
         return await self._change(request, Change(lambda draft: changes.adopt(draft, request, wall_s), nodes=ids))
 

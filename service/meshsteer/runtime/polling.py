@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 
 from meshsteer.errors import NotFoundError, UnavailableError
-from meshsteer.runtime.transactions import Change
 from meshsteer.runtime.queues import Queues
 from meshsteer.runtime.records import Records
+from meshsteer.runtime.transactions import Change
 from meshsteer.store.store import Head
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,9 +14,9 @@ from meshsteer.control.state import NetworkState
 from meshsteer.errors import OverloadedError, UnavailableError
 from meshsteer.logs import request_id
 from meshsteer.metrics import Metrics
-from meshsteer.runtime.transactions import Transaction, Change, Stream, Verdict
 from meshsteer.runtime.hearing import Hearing
 from meshsteer.runtime.records import Records, Version, no_network
+from meshsteer.runtime.transactions import Change, Stream, Transaction, Verdict
 from meshsteer.runtime.workers import Workers, lane_for
 from meshsteer.store.store import ConflictError
 
@@ -126,10 +126,9 @@ class Queues:
                     waiting.answer.set_result((version, verdict))
         del self._queues[network]
 
-    def _heard_until_s(self, network: str, taken: Sequence[Waiting]) -> float:
+    def _heard_until_s(self, network: str, taken: Collection[Waiting]) -> float:
         """When the oldest report was received that must wait for a later transaction."""
-        now = set(taken)
-        later = (each for each in self._unanswered.get(network, []) if each not in now and not each.answer.done())
+        later = (each for each in self._unanswered.get(network, []) if each not in taken and not each.answer.done())
         return next((each.change.received_s for each in later if each.change.is_report), time.time())
 
     async def _commit(self, network: str, taken: Sequence[Waiting]) -> tuple[Version, Sequence[Verdict]]:
@@ -144,7 +143,7 @@ class Queues:
                 before = NetworkState(settings=settings)
             else:
                 raise no_network(network)
-            heard_until_s = self._heard_until_s(network, taken)
+            heard_until_s = self._heard_until_s(network, set(taken))
             transaction = Transaction(
                 network, changes, stored, before, self._writer, self._max_nodes, self.hearing, heard_until_s
             )
