@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from meshsteer.planning.constraints import Constraints, NodeSlot
+from meshsteer.planning.constraints import Constraints, NodeSlot, Pair
 from meshsteer.planning.options import Options
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Problem, Running, RunningLink
@@ -51,6 +51,15 @@ def tuned(plan, channels=None, backoffs_db=None):
         for link in plan.links
     ]
     return plan.model_copy(update={"links": links})
+
+
+def two_channels():
+    """Nodes and their plan: a chain whose second link is on channel 1, is turned down at c, and has a thin margin."""
+    nodes = local(a=(0, 0), b=(1000, 0), c=(2000, 0))
+    plan = tuned(dictated_plan(nodes, "ab bc", "b"), {"bc": 1}, {"cb": 6.5})
+    return nodes, plan.model_copy(
+        update={"risks": plan.risks.model_copy(update={"thin_margins": [Pair(a="b", b="c")]})}
+    )
 
 
 def tuned_at_random(rng, plan, before, channels):

@@ -25,6 +25,7 @@ NETWORK_GAUGES = {
     "links_failed": "Links that radios reported down, and that wait for a retry.",
     "weak_links": "Planned links that carry nothing.",
     "bridges": "Links whose loss would split an island.",
+    "thin_margins": "Bridges that lack the fade margin.",
     "islands": "Sets of nodes that in-range hops can join.",
     "parts": "Sets of nodes that planned links do join; over 1 is a partition.",
     "gateways": "Nodes marked as gateways.",

@@ -6,7 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from meshsteer.cli import app
+from meshsteer.cli.render import print_plan
 from meshsteer.planning.plan import Plan
+from tests.quick_plans import two_channels
 
 
 @pytest.fixture
@@ -28,11 +30,23 @@ def test_the_table_gives_each_beam_and_keeps_names_as_text(pair):
     result = plan(pair, "--range-m", 2000)
     rows = [line.split() for line in result.stdout.splitlines()[2:4]]
     assert [row[:1] + row[2:] for row in rows] == [
-        ["[red]a:smile:", "1", r"b\x9b31m", "90.0", "0.0", "1000", "26.8"],
-        [r"b\x9b31m", "3", "[red]a:smile:", "270.0", "0.0", "1000", "26.8"],
+        ["[red]a:smile:", "1", r"b\x9b31m", "90.0", "0.0", "1000", "26.8", "0", "0.0"],
+        [r"b\x9b31m", "3", "[red]a:smile:", "270.0", "0.0", "1000", "26.8", "0", "0.0"],
     ]
     assert "2 nodes, 1 link, 1 island" in result.stdout
     assert (result.exit_code, result.stderr) == (0, "Ignored columns: note\n")
+
+
+def test_the_table_gives_channels_powers_and_thin_margins(capsys):
+    print_plan(*two_channels(), "table")
+    lines = capsys.readouterr().out.splitlines()
+    assert {row[0] + row[3]: row[-2:] for row in map(str.split, lines[2:6])} == {
+        "ab": ["0", "0.0"],
+        "ba": ["0", "0.0"],
+        "bc": ["1", "0.0"],
+        "cb": ["1", "6.5"],
+    }
+    assert "Thin margins: b to c" in lines
 
 
 def test_flags_override_the_file(samples):
@@ -56,6 +70,8 @@ def test_a_picture_is_saved(samples, tmp_path):
         ([], "pass --range-m"),
         (["--range-m", "nan"], "max_range_m: Input should be a finite number"),
         (["--range-m", 9, "--seed", -1], "seed: Input should be greater than or equal to 0"),
+        (["--range-m", 9, "--channels", 9], "channels: Input should be less than or equal to 8"),
+        (["--range-m", 9, "--power-trim-db", -1], "power_trim_db: Input should be greater than or equal to 0"),
         (["--range-m", 9, "--picture", "plan.txt"], "--picture must end in"),
         (["--range-m", 9, "--format", "geojson"], "needs WGS84"),
     ],

@@ -118,6 +118,15 @@ def test_a_fleet_moves_and_its_antennas_report_their_links_up(run, client, kind,
     assert client.get_plan("demo").positions != client.get_plan("demo", network.summary.revision - 1).positions
 
 
+@pytest.mark.parametrize("name", ["simulate", "replay"])
+def test_flags_set_the_channels_and_the_trim_and_the_totals_count_retunes(run, client, trace, name):
+    arguments = trace if name == "replay" else ("--steps", 2, "--speed", 0)
+    result = run(name, *arguments, "--network", "n", "--channels", 3, "--power-trim-db", 6)
+    network = client.get_network("n")
+    assert (network.radio.channels, network.radio.power_trim_db) == (3, 6)
+    assert f"; {network.summary.churn.retunes} retunes; " in result.stdout
+
+
 def test_the_token_may_come_from_a_file(run, tmp_path):
     (tmp_path / "tokens").write_text(f"# operators\n\n{TOKEN} admin\n")
     assert run("simulate", "--steps", 1, "--token-file", tmp_path / "tokens", token=None).exit_code == 0

@@ -17,6 +17,8 @@ def plan(
         float | None, typer.Option(help="The radio's greatest range, in metres. Needed unless the file gives it.")
     ] = None,
     beamwidth_deg: options.BeamwidthDeg = None,
+    channels: options.Channels = None,
+    power_trim_db: options.PowerTrimDb = None,
     method: options.Method = None,
     effort: options.Effort = None,
     time_budget_ms: Annotated[float | None, typer.Option(help="Spend about this long, whatever the effort.")] = None,
@@ -47,9 +49,8 @@ def plan(
         note_ignored(ignored)
         if range_m is None and content.radio is None:
             raise ValueError("the radio's range is needed: pass --range-m")
-        radio = Radio.model_validate(
-            dict(content.radio or ()) | given(max_range_m=range_m, beamwidth_deg=beamwidth_deg)
-        )
+        flags = given(max_range_m=range_m, beamwidth_deg=beamwidth_deg, channels=channels, power_trim_db=power_trim_db)
+        radio = Radio.model_validate(dict(content.radio or ()) | flags)
         choices = Options.model_validate(
             dict(content.options) | given(method=method, effort=effort, time_budget_ms=time_budget_ms, seed=seed)
         )

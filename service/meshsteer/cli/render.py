@@ -39,14 +39,15 @@ def save_picture(nodes: Sequence[Node], plan: Plan, radio: Radio, path: Path) ->
 
 def _table(plan: Plan) -> Table:
     """One row for each beam, and one for each node that has none."""
-    numbers = [Column(title, justify="right") for title in ("Azimuth°", "Elevation°", "Metres", "Mbit/s")]
+    titles = "Azimuth°", "Elevation°", "Metres", "Mbit/s", "Channel", "Back-off dB"
+    numbers = [Column(title, justify="right") for title in titles]
     table = Table("Node", "Slot", "Antenna", "Peer", *numbers, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     beams: dict[str, list[tuple[str, ...]]] = {node.id: [] for node in plan.nodes}
     for link in plan.links:
         for end, peer in ((link.a, link.b), (link.b, link.a)):
             aim = f"{end.azimuth_deg:.1f}", f"{end.elevation_deg:z.1f}"
             row = str(end.antenna), printable(peer.node), *aim, f"{link.distance_m:.0f}", f"{end.tx_rate_mbps:.1f}"
-            beams[end.node].append(row)
+            beams[end.node].append((*row, str(link.channel), f"{end.power_backoff_db:z.1f}"))
     for node in plan.nodes:
         for cells in sorted(beams[node.id]) or [()]:
             table.add_row(printable(node.id), str(node.slot), *cells)
@@ -66,6 +67,7 @@ def _remarks(plan: Plan) -> list[str]:
         "Weak links": [f"{pair.a} to {pair.b}" for pair in risks.weak_links],
         "Shared antennas": [f"{shared.node} antenna {shared.antenna}" for shared in risks.shared_antennas],
         "Bridges": [f"{pair.a} to {pair.b}" for pair in risks.bridges],
+        "Thin margins": [f"{pair.a} to {pair.b}" for pair in risks.thin_margins],
         "Cut nodes": risks.cut_nodes,
     }
     return [f"{title}: {'; '.join(entries)}" for title, entries in lists.items() if entries]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from meshsteer.cli import options
+from meshsteer.cli.options import given
 from meshsteer.cli.output import note_ignored, refusals, sigterm_interrupts
 
 
@@ -14,6 +15,8 @@ def replay(
     file: Annotated[Path, typer.Argument(help="CSV of positions with times.", exists=True, dir_okay=False)],
     range_m: options.RangeM,
     beamwidth_deg: options.BeamwidthDeg = None,
+    channels: options.Channels = None,
+    power_trim_db: options.PowerTrimDb = None,
     method: options.Method = None,
     effort: options.Effort = None,
     gateways: options.Gateways = None,
@@ -46,7 +49,8 @@ def replay(
     from meshsteer.simulation import driver
 
     with refusals():
-        settings = session.network_settings("reports", range_m, beamwidth_deg, method, effort)
+        radio = given(max_range_m=range_m, beamwidth_deg=beamwidth_deg, channels=channels, power_trim_db=power_trim_db)
+        settings = session.network_settings("reports", radio, given(method=method, effort=effort))
         trace = read_trace(file, Hints(columns or (), ignored_columns or (), unknown or (), decimal, dates))
         note_ignored(trace.ignored)
         silence = session.silence_for(trace.slowest_interval_s(), stale_after_s, lost_after_s)

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 from pydantic import HttpUrl
 
-from meshsteer.cli.options import DEFAULT_URL, given
+from meshsteer.cli.options import DEFAULT_URL
 from meshsteer.cli.output import note
 from meshsteer.client import Client
 from meshsteer.control.answers import NetworkPlan
@@ -24,10 +24,7 @@ _LINE = "{:<8}  {:>8}  {:<8}  {:<9}  {:>5}  {:>5}  {:>7}  {:>7}  {:>5}  {:>7}  {
 _TITLES = "Time Revision Mode Method Nodes Links Islands Mbit/s Added Removed Flips Rejected"
 
 
-def network_settings(
-    clock: str, range_m: float, beamwidth_deg: float | None, method: str | None, effort: str | None
-) -> NetworkSettings:
-    radio, options = given(max_range_m=range_m, beamwidth_deg=beamwidth_deg), given(method=method, effort=effort)
+def network_settings(clock: str, radio: dict[str, object], options: dict[str, object]) -> NetworkSettings:
     return NetworkSettings.model_validate({"clock": clock, "radio": radio, "options": options})
 
 
@@ -92,7 +89,8 @@ def print_plans(plans: Iterable[NetworkPlan], *, quiet: bool) -> None:
     typer.echo(
         f"{totals['plans']} plans; mean estimated capacity {capacity_mbps / max(totals['plans'], 1):.1f} Mbit/s; "
         f"{totals['links_added']} links added, {totals['links_removed']} removed; "
-        f"{totals['handovers']} handovers; {totals['slot_flips']} slot flips; {totals['fallbacks']} fallbacks"
+        f"{totals['handovers']} handovers; {totals['slot_flips']} slot flips; {totals['retunes']} retunes; "
+        f"{totals['fallbacks']} fallbacks"
     )
     if rejected:
         note(f"Reports set aside: {', '.join(f'{count} {reason}' for reason, count in rejected.most_common())}")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from meshsteer.cli import options
+from meshsteer.cli.options import given
 from meshsteer.cli.output import refusals, sigterm_interrupts
 
 
@@ -15,6 +16,8 @@ def simulate(
     nodes: Annotated[int, typer.Option(min=1, max=2048, help="How many. The first is the gateway.")] = 16,
     range_m: options.RangeM = 2000,
     beamwidth_deg: options.BeamwidthDeg = None,
+    channels: options.Channels = None,
+    power_trim_db: options.PowerTrimDb = None,
     method: options.Method = None,
     effort: options.Effort = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same motion.")] = 0,
@@ -39,7 +42,10 @@ def simulate(
     from meshsteer.simulation.fleets import Convoy, Swarm
 
     with refusals():
-        settings = session.network_settings("wall" if speed == 1 else "reports", range_m, beamwidth_deg, method, effort)
+        radio = given(max_range_m=range_m, beamwidth_deg=beamwidth_deg, channels=channels, power_trim_db=power_trim_db)
+        settings = session.network_settings(
+            "wall" if speed == 1 else "reports", radio, given(method=method, effort=effort)
+        )
         fleet = Swarm(nodes, range_m, seed) if kind == "swarm" else Convoy(nodes, range_m, seed)
         with session.connect(url, token, token_file) as client:
             session.create_network(client, network, settings, fleet.ids[:1], replace=replace)

@@ -97,6 +97,8 @@ class Summary(Message):
     """Links that wait for a retry."""
     weak_links: Integer
     bridges: Integer
+    thin_margins: Integer = 0
+    """Bridges that lack `fade_margin_db`."""
     islands: Integer
     parts: Integer
     """Sets of nodes that planned links join: more than `islands` if constraints split one."""

@@ -31,6 +31,7 @@ def summarize(draft: Draft, plan: NetworkPlan, before: Summary | None, now: date
         links_failed=sum(link.retry_at is not None for link in plan.link_states),
         weak_links=len(plan.risks.weak_links),
         bridges=len(plan.risks.bridges),
+        thin_margins=len(plan.risks.thin_margins),
         islands=len(plan.islands),
         parts=len(parts),
         gateways=len(gateways),

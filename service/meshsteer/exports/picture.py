@@ -1,4 +1,4 @@
-"""A plan seen from above: nodes by heading and slot, their beams, and links by rate."""
+"""A plan seen from above: nodes by heading and slot, their beams, and links by rate and channel."""
 
 from collections.abc import Sequence
 
@@ -23,6 +23,7 @@ from meshsteer.radio.settings import Radio
 INK, MUTED, WEAK = "#16202c", "#5d6b7c", "#d6336c"
 SLOT_COLOURS = ("#1c7ed6", "#f08c00")
 RATE_COLOURS = LinearSegmentedColormap.from_list("rate", ["#cdd6c8", "#38b48b", "#073b3a"])
+CHANNEL_COLOURS = ("#0c8f6a", "#ae3ec9", "#8a5a2b", "#15aabf", "#82a80e", "#364fc7", "#495057", "#e599b7")
 ARROW = [(0, 1), (0.72, -0.8), (0, -0.38), (-0.72, -0.8), (0, 1)]
 MOST_LABELLED = 64
 
@@ -42,11 +43,12 @@ def draw_plan(nodes: Sequence[Node], plan: Plan, radio: Radio) -> Figure:
     scale = min(1.0, (24 / len(nodes)) ** 0.4)
     if plan.links:
         _draw_beams(axes, at, plan, radio)
-        _draw_links(figure, axes, at, plan, scale)
+        _draw_links(figure, axes, at, plan, scale, by_channel=radio.channels > 1)
+        _draw_thin_margins(axes, at, plan, scale)
     _draw_nodes(axes, at, nodes, plan, scale)
     if len(nodes) <= MOST_LABELLED:
         _draw_labels(axes, at, plan, scale)
-    _draw_key(figure, axes, plan, max(width_m, height_m))
+    _draw_key(figure, axes, plan, radio, max(width_m, height_m))
     return figure
 
 
@@ -75,7 +77,10 @@ def _draw_beams(axes: Axes, at: dict[str, Floats], plan: Plan, radio: Radio) -> 
     axes.add_collection(PolyCollection(lobes, facecolors=colours, alpha=0.2, linewidths=0))
 
 
-def _draw_links(figure: Figure, axes: Axes, at: dict[str, Floats], plan: Plan, scale: float) -> None:
+def _draw_links(
+    figure: Figure, axes: Axes, at: dict[str, Floats], plan: Plan, scale: float, *, by_channel: bool
+) -> None:
+    """Width gives the rate. So does colour, unless it is needed for the channel."""
     rates_mbps = np.array([rate_mbps(link) for link in plan.links])
     segments = np.array([(at[link.a.node], at[link.b.node]) for link in plan.links])
     working, norm = rates_mbps > 0, Normalize(0, rates_mbps.max() or 1)
@@ -83,10 +88,19 @@ def _draw_links(figure: Figure, axes: Axes, at: dict[str, Floats], plan: Plan, s
     lines.set_linewidth(((1.2 + 2 * norm(rates_mbps[working])) * scale).tolist())
     axes.add_collection(lines)
     axes.add_collection(LineCollection(list(segments[~working]), colors=WEAK, linestyles=":", linewidths=1.5 * scale))
+    if by_channel:
+        lines.set_array(None)
+        lines.set_color([CHANNEL_COLOURS[link.channel] for link in plan.links if rate_mbps(link)])
+        return
     bar = figure.colorbar(lines, ax=axes, shrink=0.45, aspect=24, pad=0.01)
     bar.set_label("link rate, slower direction (Mbit/s)", color=MUTED, fontsize=9)
     bar.ax.tick_params(colors=MUTED, labelsize=8, length=0)
     bar.ax.spines[:].set_visible(False)
+
+
+def _draw_thin_margins(axes: Axes, at: dict[str, Floats], plan: Plan, scale: float) -> None:
+    for pair in plan.risks.thin_margins:
+        axes.plot(*(at[pair.a] + at[pair.b]) / 2, marker="D", ms=7 * scale, color=WEAK, mec="white", zorder=3)
 
 
 def _draw_nodes(axes: Axes, at: dict[str, Floats], nodes: Sequence[Node], plan: Plan, scale: float) -> None:
@@ -114,14 +128,18 @@ def _draw_labels(axes: Axes, at: dict[str, Floats], plan: Plan, scale: float) ->
         label.set(ha=("center", "left", "right")[round(east)], va=("center", "bottom", "top")[round(north)], zorder=4)
 
 
-def _draw_key(figure: Figure, axes: Axes, plan: Plan, span_m: float) -> None:
+def _draw_key(figure: Figure, axes: Axes, plan: Plan, radio: Radio, span_m: float) -> None:
     entries = [
         Line2D([], [], marker=MarkerStyle(ARROW), ms=12, ls="", color=colour, label=f"sends in slot {slot}")
         for slot, colour in enumerate(SLOT_COLOURS)
     ]
+    for channel in sorted({link.channel for link in plan.links}) if radio.channels > 1 else ():
+        entries.append(Line2D([], [], lw=2.5, color=CHANNEL_COLOURS[channel], label=f"channel {channel}"))
+    if plan.risks.thin_margins:
+        entries.append(Line2D([], [], marker="D", ls="", color=WEAK, label="thin margin"))
     if plan.risks.weak_links:
         entries.append(Line2D([], [], ls=":", color=WEAK, label="weak link"))
-    figure.legend(handles=entries, loc="outside lower left", ncols=3, frameon=False, labelcolor=MUTED, fontsize=9)
+    figure.legend(handles=entries, loc="outside lower left", ncols=6, frameon=False, labelcolor=MUTED, fontsize=9)
     decade_m = 10 ** np.floor(np.log10(span_m / 4))
     bar_m = max(step * decade_m for step in (1, 2, 5) if step * decade_m <= span_m / 3.9)
     text = f"{bar_m / 1000:g} km" if bar_m >= 1000 else f"{bar_m:g} m"

@@ -31,13 +31,14 @@ def node_properties(nodes: Sequence[Node], plan: Plan) -> list[tuple[Node, Json]
 
 def link_properties(plan: Plan) -> list[tuple[Link, Json]]:
     """Flat, because GIS tools show only one level."""
-    bridges, weak = ({pair.key for pair in pairs} for pairs in (plan.risks.bridges, plan.risks.weak_links))
+    risks = {"bridge": plan.risks.bridges, "weak": plan.risks.weak_links, "thin_margin": plan.risks.thin_margins}
+    at_risk = {name: {pair.key for pair in pairs} for name, pairs in risks.items()}
     return [
         (
             link,
             {f"{side}_{name}": value for side, end in (("a", link.a), ("b", link.b)) for name, value in end}
-            | {"distance_m": link.distance_m, "rate_mbps": rate_mbps(link)}
-            | {"bridge": link.key in bridges, "weak": link.key in weak},
+            | {"distance_m": link.distance_m, "channel": link.channel, "rate_mbps": rate_mbps(link)}
+            | {name: link.key in keys for name, keys in at_risk.items()},
         )
         for link in plan.links
     ]

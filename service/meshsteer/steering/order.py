@@ -11,7 +11,7 @@ from typing import NamedTuple
 from meshsteer.steering.channels import Retuning
 from meshsteer.steering.paths import Key, cheapest_paths, hops_from, key_of, neighbours, on_paths, part_sizes
 
-# These bound how long a schedule lasts: the last wave makes all the links that remain, and the last round all the retunes.
+# These bound how long a schedule lasts: the last wave or round does all that remains.
 MOST_WAVES = MOST_RETUNING_ROUNDS = 4
 
 

@@ -1,6 +1,7 @@
 """The map in a real browser, on a real service. What the canvas shows is read from screenshots."""
 
 import io
+import json
 from urllib.parse import urlsplit
 
 import httpx
@@ -16,6 +17,7 @@ from tests.support.transports import Rest
 
 SLOT_COLOURS = ("55b0ff", "ffab4d")
 FASTEST, NEW, BAD = "66f5c0", "fff3b0", "ff6b81"
+CHANNEL_COLOURS = ("66f5c0", "f078ff", "c4e538")
 expect.set_options(timeout=30_000)
 
 
@@ -96,6 +98,30 @@ def test_changes_show_as_they_happen(page, service, rest, network):
     rest.report(network=network, nodes=[], links=[pair("ab", up=False)])
     expect(page.locator("#health")).to_contain_text("Down: a ↔ b")
     wait_until(lambda: len(painted(page, BAD)) > 100 and len(painted(page, NEW)) < 300)
+
+
+def test_channels_powers_retunes_and_thin_margins_show(page, service, rest, network):
+    page.emulate_media(reduced_motion="reduce")
+    plan = rest.report(network=network, nodes=[node("a", 0), node("b", 1500), node("c", 3000)])
+    open_map(page, service, network)
+    expect(page.locator("#key")).not_to_contain_text("channel")
+    # The page is sent a plan in which b-c has been moved.
+    plan["links"][1]["channel"], plan["risks"]["thin_margins"] = 2, [pair("bc")]
+    retune = {"node": "c", "antenna": 3, "action": "retune", "peer": "b", "from_channel": 0, "channel": 2}
+    plan["schedule"]["stages"] = [plan["schedule"]["stages"][0] | {"beams": [retune | {"power_backoff_db": 6.5}]}]
+    event = f"data: {json.dumps({'snapshot': True, 'plan': plan})}\n\n"
+    page.route("**/watch*", lambda route: route.fulfill(body=event, content_type="text/event-stream"))
+    page.goto(f"{service.url}/#network={network}&node=c")
+    expect(page.locator("#channels")).to_have_text("channel012")
+    expect(page.locator("#channels i").last).to_have_css("color", f"rgb{tuple(bytes.fromhex(CHANNEL_COLOURS[2]))}")
+    expect(page.locator("#changes")).to_contain_text("retuneb ↔ c to channel 2")
+    expect(page.locator("#health")).to_contain_text("Thin margins: b ↔ c")
+    expect(page.locator("#node tr.tuning")).to_have_text("channel 0 → 2 · back-off 6.5 dB")
+    expect(page.locator("#node table").last.locator("td").nth(2)).to_have_text("2")
+    wait_until(lambda: len(painted(page, CHANNEL_COLOURS[2])) > 300)
+    west, unused, east, thin = (painted(page, colour)[:, 0] for colour in (*CHANNEL_COLOURS, BAD))
+    assert (len(west) > 300, len(unused), len(thin) > 20) == (True, 0, True)
+    assert np.median(west) < east.min() < thin.mean() < east.max()
 
 
 def test_dragging_pans_and_fit_undoes_it(page, service, rest, network):

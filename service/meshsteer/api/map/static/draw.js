@@ -5,7 +5,9 @@ import { FLASH_MS, STILL } from "./scene.js";
 
 const style = getComputedStyle(document.documentElement);
 const NAMES = ["ground", "grid", "text", "muted", "slot-0", "slot-1", "slow", "fast", "new", "released", "bad"];
-const COLOURS = Object.fromEntries(NAMES.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+const colourOf = (name) => style.getPropertyValue(`--${name}`).trim();
+const COLOURS = Object.fromEntries(NAMES.map((name) => [name, colourOf(name)]));
+const CHANNEL_COLOURS = Array.from({ length: 8 }, (_, channel) => colourOf(`channel-${channel}`));
 const FONT = `500 12px ${getComputedStyle(document.body).fontFamily}`;
 const ARROW = new Path2D("M0 -13 L9.5 10.5 L0 5 L-9.5 10.5 Z");
 const DEFAULT_ANTENNAS = [0, 90, 180, 270].map((mount_deg) => ({ mount_deg, scan_limit_deg: 45 }));
@@ -13,9 +15,9 @@ const TURN = 2 * Math.PI;
 // Nodes closer than this on the screen shrink, and much closer ones lose their beams and labels.
 const ROOMY_PX = 110;
 
-const channels = (hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
-const [SLOW, FAST] = [channels(COLOURS.slow), channels(COLOURS.fast)];
-const rateColour = (share) => `rgb(${SLOW.map((low, channel) => low + (FAST[channel] - low) * share)})`;
+const rgb = (hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
+const [SLOW, FAST] = [rgb(COLOURS.slow), rgb(COLOURS.fast)];
+const rateColour = (share) => `rgb(${SLOW.map((low, index) => low + (FAST[index] - low) * share)})`;
 const slotColour = (node) => COLOURS[node.stale ? "muted" : `slot-${node.slot}`];
 const direction = (from, to) => Math.atan2(to.y - from.y, to.x - from.x);
 const length = (from, to) => Math.hypot(to.x - from.x, to.y - from.y);
@@ -126,7 +128,7 @@ function drawChanges(pen, scene, size, nowMs) {
     const [from, to] = [scene.nodes.get(change.node)?.px, scene.nodes.get(change.peer)?.px];
     const alpha = STILL ? 1 : 1 - age ** 2;
     if (!from || age >= 1) continue;
-    if (change.action === "establish" && to) {
+    if (["establish", "retune"].includes(change.action) && to) {
       stroke(pen, COLOURS.new, 16 * size, line(pen, from, to), { alpha: 0.12 * alpha });
       stroke(pen, COLOURS.new, 7.5 * size, line(pen, from, to), { alpha });
     } else if (change.action === "release" && to) {
@@ -137,16 +139,21 @@ function drawChanges(pen, scene, size, nowMs) {
   }
 }
 
+/** Width gives the rate. So does colour, unless it is needed for the channel. */
 function drawLinks(pen, scene, size) {
+  const byChannel = scene.channels > 1;
   const bad = (a, b) => stroke(pen, COLOURS.bad, 2 * size, line(pen, a.px, b.px), { dash: [5, 6] });
-  for (const { a, b, rateMbps, bridge } of scene.links) {
+  for (const { a, b, rateMbps, channel, bridge, thin } of scene.links) {
     const share = rateMbps / scene.topRateMbps;
-    if (rateMbps) stroke(pen, rateColour(share), (1.4 + 3 * share) * size, line(pen, a.px, b.px));
+    const colour = byChannel ? CHANNEL_COLOURS[channel] : rateColour(share);
+    if (rateMbps) stroke(pen, colour, (1.4 + 3 * share) * size, line(pen, a.px, b.px));
     else bad(a, b);
-    if (!bridge || size < 0.5) continue;
+    if (size < 0.5) continue;
+    if (byChannel) drawChannel(pen, a.px, b.px, channel);
+    if (!bridge) continue;
     placed(pen, { x: (a.px.x + b.px.x) / 2, y: (a.px.y + b.px.y) / 2 }, TURN / 8, size, () => {
-      stroke(pen, COLOURS.text, 3, () => pen.rect(-2.5, -2.5, 5, 5));
-      pen.fillStyle = COLOURS.ground;
+      stroke(pen, COLOURS[thin ? "bad" : "text"], 3, () => pen.rect(-2.5, -2.5, 5, 5));
+      pen.fillStyle = COLOURS[thin ? "bad" : "ground"];
       pen.fill();
     });
   }
@@ -154,6 +161,16 @@ function drawLinks(pen, scene, size) {
     const [a, b] = [scene.nodes.get(state.a), scene.nodes.get(state.b)];
     if (state.retry_at && a && b) bad(a, b);
   }
+}
+
+/** The number too, for those who cannot tell the colours apart. It leaves the middle to a bridge's mark. */
+function drawChannel(pen, from, to, channel) {
+  const at = { x: from.x + 0.38 * (to.x - from.x), y: from.y + 0.38 * (to.y - from.y) };
+  stroke(pen, CHANNEL_COLOURS[channel], 2, circle(pen, at, 7));
+  pen.fillStyle = COLOURS.ground;
+  pen.fill();
+  Object.assign(pen, { fillStyle: CHANNEL_COLOURS[channel], textAlign: "center", textBaseline: "middle" });
+  pen.fillText(channel, at.x, at.y + 1);
 }
 
 function drawNode(pen, node, size, isSelected) {

@@ -2,7 +2,9 @@
 
 const MOST_NAMED = 6;
 const MOST_CHANGES = 14;
-const ACTIONS = { establish: "establish", reaim: "re-aim", handover: "hand over", release: "release", slot: "slot" };
+const ACTIONS = { reaim: "re-aim", handover: "hand over" };
+
+const spelt = (action) => ACTIONS[action] ?? action;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -44,7 +46,18 @@ export function showPanels(scene, selected) {
   byId("node").replaceChildren(...(selected ? details(plan, selected) : []));
   byId("node").hidden = !selected;
   byId("top-rate").textContent = `${rate(scene?.topRateMbps ?? 0)} Mbit/s`;
+  byId("channels").replaceChildren(...(scene?.channels > 1 ? channelKey(scene.channels) : []));
+  byId("rates").hidden = scene?.channels > 1;
   setOptions(byId("node-ids"), [...(scene?.nodes.keys() ?? [])]);
+}
+
+function channelKey(count) {
+  const entries = Array.from({ length: count }, (_, channel) => {
+    const swatch = make("i.line.channel");
+    swatch.style.color = `var(--channel-${channel})`;
+    return [swatch, `${channel}`];
+  });
+  return ["channel", ...entries.flat()];
 }
 
 function figures(plan) {
@@ -54,7 +67,7 @@ function figures(plan) {
     ["Nodes", plan.nodes.length, ""],
     ["Links", plan.links.length, reported.length ? `${reported.filter((state) => state.up).length} up` : ""],
     ["Islands", plan.islands.length, ""],
-    [`Revision ${plan.revision}`, ACTIONS[plan.mode] ?? plan.mode, `by ${plan.method}`],
+    [`Revision ${plan.revision}`, spelt(plan.mode), `by ${plan.method}`],
   ].map(([name, value, aside]) => make("div", make("dt", name), make("dd", value, " ", make("small", aside))));
 }
 
@@ -73,6 +86,7 @@ function health(plan) {
     ["bad", "Down", pairs(plan.link_states.filter((state) => state.retry_at))],
     ["bad", "Weak", pairs(risks.weak_links)],
     ["bad", "Dropped", plan.dropped.map((link) => `${link.a} ↔ ${link.b} (${link.reason.replaceAll("_", " ")})`)],
+    ["bad", "Thin margins", pairs(risks.thin_margins)],
     ["muted", "Shared antennas", risks.shared_antennas.map(({ node, antenna }) => `${node} #${antenna}`)],
     ["muted", "Bridges", pairs(risks.bridges)],
     ["muted", "Cut nodes", risks.cut_nodes],
@@ -95,7 +109,7 @@ function changes(recent, selected) {
     .filter(({ action, node }) => action !== "handover" || node === selected?.id)
     .slice(0, MOST_CHANGES)
     .map(({ time, action, text }) =>
-      make("li", make("span.muted", clock(time)), make(`span.${action}`, ACTIONS[action]), make("span", text)),
+      make("li", make("span.muted", clock(time)), make(`span.${action}`, spelt(action)), make("span", text)),
     );
   return [make("h2", "Recent changes, UTC"), lines.length ? make("ul", ...lines) : make("p.muted", "None yet")];
 }
@@ -113,12 +127,13 @@ function details(plan, node) {
     at.lat_deg == null
       ? `${fixed(at.x_m, 0)} m east, ${fixed(at.y_m, 0)} m north`
       : `${fixed(at.lat_deg, 5, "°")}, ${fixed(at.lon_deg, 5, "°")}`;
-  const links = plan.links.flatMap(({ a, b, distance_m }) => {
+  const links = plan.links.flatMap(({ a, b, distance_m, channel }) => {
     const [own, peer] = a.node === node.id ? [a, b] : [b, a];
     if (own.node !== node.id) return [];
     return row(
       own.antenna,
       peer.node,
+      channel,
       fixed(distance_m, 0, " m"),
       fixed(own.power_backoff_db, 1, " dB"),
       fixed(own.tx_sinr_db, 1, " dB"),
@@ -135,8 +150,13 @@ function details(plan, node) {
       plan.schedule.stages.flatMap((stage) => commands(stage, node.id)),
     ),
     make("h2", "Links"),
-    table(["Ant.", "Peer", "Length", "Back-off", "SINR", "Mbit/s"], links),
+    table(["Ant.", "Peer", "Ch.", "Length", "Back-off", "SINR", "Mbit/s"], links),
   ];
+}
+
+function tuning({ channel, from_channel, power_backoff_db }) {
+  const channels = from_channel == null ? channel : `${from_channel} → ${channel}`;
+  return `channel ${channels} · back-off ${fixed(power_backoff_db, 1, " dB")}`;
 }
 
 function commands(stage, id) {
@@ -144,14 +164,15 @@ function commands(stage, id) {
     ...stage.slots.filter((change) => change.id === id).map(({ slot }) => wideRow("new", `take slot ${slot}`)),
     ...stage.beams
       .filter((beam) => beam.node === id)
-      .map((beam) =>
+      .flatMap((beam) => [
         row(
-          make(`span.${beam.action}`, ACTIONS[beam.action]),
+          make(`span.${beam.action}`, spelt(beam.action)),
           beam.peer,
-          beam.action === "handover" ? `${beam.from_antenna} → ${beam.antenna}` : beam.antenna,
+          beam.from_antenna != null ? `${beam.from_antenna} → ${beam.antenna}` : beam.antenna,
           ...[beam.azimuth_deg, beam.elevation_deg, beam.off_boresight_deg].map((angle) => fixed(angle, 1, "°")),
         ),
-      ),
+        ...(beam.action === "release" ? [] : [wideRow("tuning", tuning(beam))]),
+      ]),
     ...(stage.cut_off.includes(id) ? [wideRow("bad", "cut off during this stage")] : []),
   ];
   return rows.length

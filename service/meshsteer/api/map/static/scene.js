@@ -28,6 +28,11 @@ export class Scene {
     this.radio = radio;
   }
 
+  /** How many there are. A plan may arrive before the settings that it was made for. */
+  get channels() {
+    return this.links.reduce((most, link) => Math.max(most, link.channel + 1), this.radio.channels);
+  }
+
   show(plan, nowMs) {
     const origin = chooseOrigin(plan.positions, this.#origin);
     const before = origin === this.#origin ? this.nodes : new Map();
@@ -42,12 +47,16 @@ export class Scene {
         return [id, { id, position, from, at: from, to, peers: [], ...marks }];
       }),
     );
-    const bridges = new Set(plan.risks.bridges.map((pair) => pairKey(pair.a, pair.b)));
-    this.links = plan.links.map(({ a, b }) => ({
+    const [bridges, thin] = [plan.risks.bridges, plan.risks.thin_margins].map(
+      (pairs) => new Set(pairs.map(({ a, b }) => pairKey(a, b))),
+    );
+    this.links = plan.links.map(({ a, b, channel }) => ({
       a: this.nodes.get(a.node),
       b: this.nodes.get(b.node),
       rateMbps: Math.min(a.tx_rate_mbps, b.tx_rate_mbps),
+      channel,
       bridge: bridges.has(pairKey(a.node, b.node)),
+      thin: thin.has(pairKey(a.node, b.node)),
     }));
     for (const { a, b, rateMbps } of this.links) {
       a.peers.push(b);
@@ -94,12 +103,13 @@ export class Scene {
 function changesIn(plan) {
   const [changes, { time }] = [new Map(), plan];
   for (const stage of plan.schedule.stages) {
-    for (const { action, node, peer, antenna, from_antenna } of stage.beams) {
+    for (const { action, node, peer, antenna, from_antenna, channel } of stage.beams) {
       if (action === "handover") {
         const text = `${peer}, antenna ${from_antenna} → ${antenna}`;
         changes.set(`handover\n${node}\n${peer}`, { action, node, peer, time, text });
       } else if (action !== "reaim") {
-        changes.set(pairKey(node, peer), { action, node, peer, time, text: [node, peer].sort().join(" ↔ ") });
+        const text = [node, peer].sort().join(" ↔ ") + (action === "retune" ? ` to channel ${channel}` : "");
+        changes.set(pairKey(node, peer), { action, node, peer, time, text });
       }
     }
     for (const { id, slot } of stage.slots)
