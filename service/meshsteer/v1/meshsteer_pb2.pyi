@@ -600,7 +600,7 @@ class Rejection(_message.Message):
     def __init__(self, id: _Optional[str] = ..., peer: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Summary(_message.Message):
-    __slots__ = ("id", "revision", "nodes", "stale_nodes", "lost_nodes", "links", "links_up", "links_failed", "weak_links", "bridges", "islands", "parts", "gateways", "lost_gateways", "nodes_without_gateway", "capacity_mbps", "sum_rate_mbps", "churn", "expects_reports", "planned_at", "reported_at")
+    __slots__ = ("id", "revision", "nodes", "stale_nodes", "lost_nodes", "links", "links_up", "links_failed", "weak_links", "bridges", "thin_margins", "islands", "parts", "gateways", "lost_gateways", "nodes_without_gateway", "capacity_mbps", "sum_rate_mbps", "churn", "expects_reports", "planned_at", "reported_at")
     ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
@@ -611,6 +611,7 @@ class Summary(_message.Message):
     LINKS_FAILED_FIELD_NUMBER: _ClassVar[int]
     WEAK_LINKS_FIELD_NUMBER: _ClassVar[int]
     BRIDGES_FIELD_NUMBER: _ClassVar[int]
+    THIN_MARGINS_FIELD_NUMBER: _ClassVar[int]
     ISLANDS_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     GATEWAYS_FIELD_NUMBER: _ClassVar[int]
@@ -632,6 +633,7 @@ class Summary(_message.Message):
     links_failed: int
     weak_links: int
     bridges: int
+    thin_margins: int
     islands: int
     parts: int
     gateways: int
@@ -643,7 +645,7 @@ class Summary(_message.Message):
     expects_reports: bool
     planned_at: _timestamp_pb2.Timestamp
     reported_at: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., nodes: _Optional[int] = ..., stale_nodes: _Optional[int] = ..., lost_nodes: _Optional[int] = ..., links: _Optional[int] = ..., links_up: _Optional[int] = ..., links_failed: _Optional[int] = ..., weak_links: _Optional[int] = ..., bridges: _Optional[int] = ..., islands: _Optional[int] = ..., parts: _Optional[int] = ..., gateways: _Optional[int] = ..., lost_gateways: _Optional[int] = ..., nodes_without_gateway: _Optional[int] = ..., capacity_mbps: _Optional[float] = ..., sum_rate_mbps: _Optional[float] = ..., churn: _Optional[_Union[Churn, _Mapping]] = ..., expects_reports: _Optional[bool] = ..., planned_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., nodes: _Optional[int] = ..., stale_nodes: _Optional[int] = ..., lost_nodes: _Optional[int] = ..., links: _Optional[int] = ..., links_up: _Optional[int] = ..., links_failed: _Optional[int] = ..., weak_links: _Optional[int] = ..., bridges: _Optional[int] = ..., thin_margins: _Optional[int] = ..., islands: _Optional[int] = ..., parts: _Optional[int] = ..., gateways: _Optional[int] = ..., lost_gateways: _Optional[int] = ..., nodes_without_gateway: _Optional[int] = ..., capacity_mbps: _Optional[float] = ..., sum_rate_mbps: _Optional[float] = ..., churn: _Optional[_Union[Churn, _Mapping]] = ..., expects_reports: _Optional[bool] = ..., planned_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Silence(_message.Message):
     __slots__ = ("enabled", "stale_after_s", "lost_after_s")
@@ -796,12 +798,14 @@ class Stage(_message.Message):
     def __init__(self, index: _Optional[int] = ..., takes_effect: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expires: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., beams: _Optional[_Iterable[_Union[BeamCommand, _Mapping]]] = ..., slots: _Optional[_Iterable[_Union[NodeSlot, _Mapping]]] = ..., cut_off: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class BeamCommand(_message.Message):
-    __slots__ = ("node", "antenna", "action", "peer", "from_antenna", "azimuth_deg", "elevation_deg", "body_azimuth_deg", "body_elevation_deg", "off_boresight_deg", "power_backoff_db")
+    __slots__ = ("node", "antenna", "action", "peer", "from_antenna", "channel", "from_channel", "azimuth_deg", "elevation_deg", "body_azimuth_deg", "body_elevation_deg", "off_boresight_deg", "power_backoff_db")
     NODE_FIELD_NUMBER: _ClassVar[int]
     ANTENNA_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     PEER_FIELD_NUMBER: _ClassVar[int]
     FROM_ANTENNA_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    FROM_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     AZIMUTH_DEG_FIELD_NUMBER: _ClassVar[int]
     ELEVATION_DEG_FIELD_NUMBER: _ClassVar[int]
     BODY_AZIMUTH_DEG_FIELD_NUMBER: _ClassVar[int]
@@ -813,10 +817,12 @@ class BeamCommand(_message.Message):
     action: str
     peer: str
     from_antenna: int
+    channel: int
+    from_channel: int
     azimuth_deg: float
     elevation_deg: float
     body_azimuth_deg: float
     body_elevation_deg: float
     off_boresight_deg: float
     power_backoff_db: float
-    def __init__(self, node: _Optional[str] = ..., antenna: _Optional[int] = ..., action: _Optional[str] = ..., peer: _Optional[str] = ..., from_antenna: _Optional[int] = ..., azimuth_deg: _Optional[float] = ..., elevation_deg: _Optional[float] = ..., body_azimuth_deg: _Optional[float] = ..., body_elevation_deg: _Optional[float] = ..., off_boresight_deg: _Optional[float] = ..., power_backoff_db: _Optional[float] = ...) -> None: ...
+    def __init__(self, node: _Optional[str] = ..., antenna: _Optional[int] = ..., action: _Optional[str] = ..., peer: _Optional[str] = ..., from_antenna: _Optional[int] = ..., channel: _Optional[int] = ..., from_channel: _Optional[int] = ..., azimuth_deg: _Optional[float] = ..., elevation_deg: _Optional[float] = ..., body_azimuth_deg: _Optional[float] = ..., body_elevation_deg: _Optional[float] = ..., off_boresight_deg: _Optional[float] = ..., power_backoff_db: _Optional[float] = ...) -> None: ...

@@ -215,7 +215,7 @@ class ControllerServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Adopt(self, request, context):
-        """Take over a running network's links and slots without changing them. Needs the admin role.
+        """Take over a running network's links, slots, channels and powers without changing them. Needs the admin role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
