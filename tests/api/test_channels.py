@@ -5,6 +5,7 @@ import json
 import pytest
 
 from meshsteer.control.answers import NetworkPlan
+from meshsteer.runtime.damage import decode_summary
 from meshsteer.simulation.antennas import SimulatedAntennas
 from tests.quick_plans import assert_on_plan
 from tests.support.networks import SETTINGS, actions, at, grid, links, node, pair, square
@@ -104,6 +105,13 @@ def test_antennas_follow_a_moving_network_through_its_channels(api, network):
         assert_on_plan(antennas, plan)
         used |= {link.channel for link in plan.links}
     assert len(used) > 1
+
+
+def test_a_summary_stored_before_margins_and_retunes_still_loads(api, network):
+    stored = api.get_network(network=network)["summary"]
+    del stored["thin_margins"], stored["churn"]["retunes"]
+    summary = decode_summary(json.dumps(stored).encode(), network)
+    assert (summary.thin_margins, summary.churn.retunes) == (0, 0)
 
 
 def test_a_bridge_that_lacks_the_margin_is_counted(api, network):

@@ -175,7 +175,8 @@ def test_each_stage_names_exactly_those_it_cuts_off_and_all_end_on_the_plan(timi
                 if time in due:
                     assert named.isdisjoint(reached(sure, schedule.roots))
                     seen.update(outages=bool(named), flips=bool(due[time].slots))
-                    seen.update(("retunes", b.from_channel is None) for b in due[time].beams if b.action == "retune")
+                    seen.update("retunes" for beam in due[time].beams if beam.from_channel is not None)
+            seen.update("made again" for beam, _ in beams if beam.action == "retune" and beam.from_channel is None)
             seen.update(called_off=schedule.stages[0].takes_effect <= now - timedelta(seconds=timing.stage_s))
             assert len(schedule.stages) <= (11 if channels == 1 else 15) + timing.lead_s / timing.stage_s
         assert_on_plan(antennas, plan)

@@ -30,9 +30,7 @@ class BeamCommand(Message):
     antenna: AntennaIndex
     action: Action
     """`establish` finds a new peer, `reaim` follows one, `handover` takes one over, and `release` lets one go.
-
-    `retune` moves a link to another channel, which interrupts it for this stage.
-    """
+    `retune` moves a link to another channel, which interrupts it for this stage."""
     peer: NodeId
     from_antenna: AntennaIndex | None = None
     """In a handover, or a retune that is also one, the antenna that lets go once this one has the peer."""
