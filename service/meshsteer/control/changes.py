@@ -20,7 +20,7 @@ from meshsteer.radio.settings import Radio
 
 def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
     state = draft.state
-    _check_channels_left(settings.radio, state.constraints)
+    checked(state.constraints, state.constraints, settings.radio, [], state.now_s(wall_s), draft.max_nodes)
     before, then_s, state.settings = state.settings, state.now_s(wall_s), settings
     anew: dict[str, Any] = {}
     if settings.clock != before.clock:
@@ -33,11 +33,6 @@ def configure(draft: Draft, settings: NetworkSettings, wall_s: float) -> None:
         state.tracks = {node: track.model_copy(update=anew) for node, track in state.tracks.items()}
 
 
-def _check_channels_left(radio: Radio, constraints: Constraints) -> None:
-    if set(constraints.disabled_channels).issuperset(range(radio.channels)):
-        raise InvalidError(f"radio.channels: with {radio.channels}, constraints.disabled_channels leaves none to use")
-
-
 def report(draft: Draft, nodes: Sequence[NodeReport], links: Sequence[LinkReport], wall_s: float) -> list[Rejection]:
     fixes_s = {node.id: node.time.timestamp() for node in nodes if node.time}
     receipt = receive(draft.state, fixes_s, [link.time.timestamp() for link in links if link.time], wall_s)
@@ -47,11 +42,18 @@ def report(draft: Draft, nodes: Sequence[NodeReport], links: Sequence[LinkReport
 def constrain(draft: Draft, constraints: Constraints, wall_s: float) -> None:
     state = draft.state
     nodes = [track.node for track in state.tracks.values()]
-    state.constraints = checked(constraints, state.constraints, nodes, state.now_s(wall_s), draft.max_nodes)
+    state.constraints = checked(
+        constraints, state.constraints, state.settings.radio, nodes, state.now_s(wall_s), draft.max_nodes
+    )
 
 
 def checked(
-    constraints: Constraints, standing: Constraints | None, nodes: Sequence[Node], now_s: float, max_nodes: int
+    constraints: Constraints,
+    standing: Constraints | None,
+    radio: Radio,
+    nodes: Sequence[Node],
+    now_s: float,
+    max_nodes: int,
 ) -> Constraints:
     """The constraints that are in force now, unless they are too many or contradict each other."""
     for name in ConstraintEntries.model_fields:
@@ -59,7 +61,7 @@ def checked(
             raise TooLargeError(f"{name}: at most {MOST_ANTENNAS * max_nodes} entries")
     constraints = constraints.in_force(now_s)
     try:
-        check_constraints(constraints, nodes, standing)
+        check_constraints(constraints, nodes, standing, channels=radio.channels)
     except ValueError as contradiction:
         raise InvalidError(f"constraints: {contradiction}") from None
     return constraints
@@ -109,8 +111,7 @@ def adopt(draft: Draft, request: AdoptRequest, wall_s: float) -> list[Rejection]
 
 def suppose(draft: Draft, request: WhatIfRequest, wall_s: float) -> None:
     state, now_s = draft.state, draft.state.now_s(wall_s)
-    if request.radio:
-        _check_channels_left(request.radio, request.constraints or state.constraints)
+
     state.settings = state.settings.model_copy(
         update={"radio": request.radio or state.settings.radio, "options": request.options or state.settings.options}
     )

@@ -59,7 +59,7 @@ class Drafter:
         now_s = request.time.timestamp() if request.time else self.wall_s()
         before = request.previous
         constraints = checked(
-            request.constraints, before.constraints if before else None, request.nodes, now_s, max_nodes
+            request.constraints, before.constraints if before else None, request.radio, request.nodes, now_s, max_nodes
         )
         problem = Problem(
             request.radio,

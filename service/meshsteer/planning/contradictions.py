@@ -29,7 +29,7 @@ def check_constraints(
     if constraints.traffic == "gateways" and not constraints.gateways:
         raise ValueError("traffic is 'gateways', but no node is marked as a gateway")
     if set(constraints.disabled_channels) >= set(range(channels)):
-        raise ValueError(f"all of the radio's channels, 0 to {channels - 1}, are disabled")
+        raise ValueError(f"with radio.channels at {channels}, disabled_channels leaves none to use")
     _check_slots(constraints, nx.Graph(sorted(pins)))
     _check_antennas(constraints, nodes, standing or Constraints())
 

@@ -12,9 +12,11 @@ class ScoreParams(NamedTuple):
     cuts: float = 1.0  # for the log of the capacity, by the tightest cuts
     conductance: float = 0.03  # for its log; it takes over the weight of the cuts in a patch, which sees none
     sum_rate: float = 0.2  # for its log
+    sum_rate_when_sticky: float = 0.3  # or old links would be kept however little they carry
     fades: float = 0.1  # against the chance that a fade cuts nodes off
+    fades_when_sticky: float = 0.3
     rings: float = 0.005  # for the log of the count of spanning trees
-    rings_when_sticky: float = 0.13  # or a network that is slow to add links would thin out to a tree
+    rings_when_sticky: float = 0.05  # or a network that is slow to add links would thin out to a tree
     weak_link: float = 0.05  # against each end's being under the threshold, and again for each 3 dB under
     weak_bridge: float = 10.0  # times that, where nodes depend on the link
     shared_antenna: float = 0.05
@@ -63,9 +65,9 @@ class SearchParams(NamedTuple):
 class UpdateParams(NamedTuple):
     """The prices are for a stickiness of 1, which the default stability gives a restless network."""
 
-    kept_link: float = 0.14
-    new_link: float = 0.045
-    slot_flip: float = 0.055
+    kept_link: float = 0.09
+    new_link: float = 0.03
+    slot_flip: float = 0.035
     handover: float = 0.004
     retune: float = 0.1
     flapping: float = 1.0  # for each plan running in which a link has crossed a sector's edge
@@ -79,7 +81,7 @@ class UpdateParams(NamedTuple):
     noise_breaks: float = 0.5
     blur_in_accuracies: float = 0.7  # how far out of place noisy nodes are taken to be
     restless_movement: float = 0.24  # less makes changes cheaper, since they pay for longer
-    calmest: float = 0.15  # down to this share
+    calmest: float = 0.2  # down to this share
     review_movement: float = 0.2  # on average, links are reviewed each time that a node has moved this much
     power_movement: float = 0.05  # and powers, this much
     moved_along: float = 0.1  # a review takes in the nodes that moved this share as much as the one that moved most

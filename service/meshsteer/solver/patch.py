@@ -130,12 +130,14 @@ def make_weights(instance: Instance, size: int, is_whole: bool, params: SolvePar
     return Weights(
         cuts=scale * score.cuts * is_whole,
         conductance=scale * (score.conductance + score.cuts * (not is_whole)),
-        sum_rate=scale * score.sum_rate,
-        fades=max(0.5, min(scale, 2.0)) * score.fades * min(1.0, 0.05 + budget.fade_margin_db / 3),
+        sum_rate=scale * (score.sum_rate + score.sum_rate_when_sticky * min(1.0, stickiness)),
+        fades=max(0.5, min(scale, 2.0))
+        * (score.fades + score.fades_when_sticky * min(1.0, stickiness))
+        * min(1.0, 0.05 + budget.fade_margin_db / 3),
         rings=score.rings + score.rings_when_sticky * min(1.0, stickiness) ** 2,
         weak_link=score.weak_link * (1 + stickiness),
         weak_bridge=score.weak_bridge,
-        shared_antenna=score.shared_antenna * max(1.0, stickiness),
+        shared_antenna=score.shared_antenna * (1 + stickiness),
         retune=instance.prices.retune,
         hope=params.powers.hope * min(1.0, scale),
         least_sinr=budget.threshold * _WEAK_MARGIN,
