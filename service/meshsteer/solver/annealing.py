@@ -107,7 +107,7 @@ def anneal(
             settle(patch, state.edit, False)
 
 
-@inner
+@inlined
 def _try(patch: Patch, state: State, weights: Weights, params: PowerParams, needed: float, shared_before: int) -> bool:
     """Accept the edit if its score can be brought up to what is needed."""
     edit, table, wiring, standing, resistance = state.edit, state.table, state.wiring, state.standing, state.resistance
@@ -170,7 +170,7 @@ def _rate_accepted(state: State, weights: Weights, squarings: int) -> None:
     state.standing[SCORE] = rating.score + state.standing[PRICED]
 
 
-@inner
+@inlined
 def _rate(state: State, weights: Weights, count: int, all_current: float, squarings: int) -> Rating:
     score, total, resistance = rate_links(state.table, state.coupling, count, weights, all_current)
     soft, hard = rate_cuts(state.cuts, state.table, state.wiring, count, squarings) if weights.cuts else (0.0, 0.0)
@@ -222,7 +222,7 @@ def _link_price(patch: Patch, edit: Edit, weights: Weights, link: int, when: int
     return float(edit.chosen[when, link] * (patch.link_price[link] - weights.retune * is_retuned))
 
 
-@inner
+@inlined
 def _copy_rows(source: Singles, target: Singles, count: int) -> None:
     for row in range(CHANGING_ROWS):
         for line in range(2):

@@ -77,7 +77,7 @@ def flip(edit: Edit, node: int) -> None:
         edit.counts[FLIPPED] += 1
 
 
-@inner
+@inlined
 def settle(patch: Patch, edit: Edit, accept: bool) -> None:
     """Keep the changes, or undo them."""
     kept = NOW if accept else BEFORE

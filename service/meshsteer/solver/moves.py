@@ -11,7 +11,7 @@ from meshsteer.solver.patch import Patch
 from meshsteer.solver.randomness import Generator, below, uniform
 
 
-@inner
+@inlined
 def make_move(patch: Patch, edit: Edit, params: MoveParams, rng: Generator) -> bool:
     """Retune a link; or drop one, or add one and clear its way, and refill the antennas set free. False if barred."""
     chosen, slots = edit.chosen[NOW], edit.slots[NOW]
@@ -50,7 +50,7 @@ def make_move(patch: Patch, edit: Edit, params: MoveParams, rng: Generator) -> b
     return part_count == 1 or (part_count == 2 and uniform(rng) < params.rejoin and _rejoin(patch, edit, params, rng))
 
 
-@inner
+@inlined
 def _drop(patch: Patch, edit: Edit, link: int) -> bool:
     """Make sure that a link is absent. False if it must stay."""
     if edit.chosen[NOW, link] and not patch.fixed[link]:

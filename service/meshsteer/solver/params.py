@@ -10,24 +10,24 @@ class ScoreParams(NamedTuple):
     """The first four multiply the nodes over 32, so that one link is worth about as much in any network."""
 
     cuts: float = 1.0  # for the log of the capacity, by the tightest cuts
-    conductance: float = 0.03  # for its log; it takes over the weight of the cuts in a patch, which sees none
-    sum_rate: float = 0.2  # for its log
+    conductance: float = 0.12  # for its log; it takes over the weight of the cuts in a patch, which sees none
+    sum_rate: float = 0.22  # for its log
     sum_rate_when_sticky: float = 0.3  # or old links would be kept however little they carry
     fades: float = 0.1  # against the chance that a fade cuts nodes off
     fades_when_sticky: float = 0.3
-    rings: float = 0.005  # for the log of the count of spanning trees
+    rings: float = 0.008  # for the log of the count of spanning trees
     rings_when_sticky: float = 0.05  # or a network that is slow to add links would thin out to a tree
     weak_link: float = 0.05  # against each end's being under the threshold, and again for each 3 dB under
     weak_bridge: float = 10.0  # times that, where nodes depend on the link
-    shared_antenna: float = 0.05
+    shared_antenna: float = 0.04
     outside_link: float = 0.015  # for the log of each rate of a link outside the patch
 
 
 class MoveParams(NamedTuple):
     drop: float = 0.2  # the chance of going on with a link that is already there: few drops pay
     share: float = 0.02  # the chance of leaving the links on an antenna that a new link needs
-    spread: float = 0.3  # the chance that a slot flip takes a linked neighbour along
-    refill: float = 6.5  # times a candidate's chance: its odds of filling a freed antenna, against 1 for none
+    spread: float = 0.45  # the chance that a slot flip takes a linked neighbour along
+    refill: float = 5.0  # times a candidate's chance: its odds of filling a freed antenna, against 1 for none
     rejoin: float = 1.0  # the chance of mending a move that splits the network, instead of giving it up
     retune: float = 0.2  # the share of moves that change a channel, if there are several
     most_flips: int = 8  # to mend such a move
@@ -46,9 +46,9 @@ class PowerParams(NamedTuple):
 
 
 class SearchParams(NamedTuple):
-    hot: float = 0.035
+    hot: float = 0.04
     hotter_when_sticky: float = 0.035
-    cold: float = 0.01
+    cold: float = 0.014
     most_nodes_all_pairs: int = 16  # in a larger network, only some pairs are candidates
     most_nodes_whole: int = 160  # a larger part is annealed a patch at a time
     patch_nodes: int = 56
@@ -115,7 +115,7 @@ class SolveParams(NamedTuple):
     sizes: tuple[int, ...] = (2, 16, 32, 64, 128, 256, 1024, 2048)
     efforts: dict[str, EffortParams] = {
         "fast": EffortParams(1, 1, (50, 150, 400, 1500, 4e3, 1e4, 3e4, 5e4)),
-        "balanced": EffortParams(3, 1, (300, 2500, 6e3, 1e4, 2.5e4, 6e4, 1.5e5, 2e5)),
+        "balanced": EffortParams(3, 1, (300, 3400, 6e3, 8e3, 9e3, 6e4, 1.8e5, 2.2e5)),
         "best": EffortParams(6, 8, (2e3, 1e5, 3e5, 6e5, 5e5, 6e5, 6e5, 6e5)),
     }
     # Finding a good topology near the previous one is harder than finding any good one.

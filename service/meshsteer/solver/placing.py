@@ -32,7 +32,7 @@ _CHANNEL_LUCK = 8.0  # a channel may be picked over one this many times as quiet
 _KEEPS_CHANNEL = 0.7  # the chance that a link which comes back takes the channel that it runs on
 
 
-@inner
+@inlined
 def place_link(
     patch: Patch, edit: Edit, resistance: Resistance, table: Singles, wiring: Wiring, coupling: Singles, place: int
 ) -> None:
@@ -51,7 +51,7 @@ def place_link(
         table[HARM, slot, place] = patch.background[beam, slot, channel, patches.HARM]
 
 
-@inner
+@inlined
 def place_trial(
     patch: Patch,
     edit: Edit,
@@ -103,7 +103,7 @@ def share_airtime(edit: Edit, table: Singles, wiring: Wiring, count: int) -> Non
         table[PATH, AIRTIME, place] = 1 / load if is_there else 0
 
 
-@inner
+@inlined
 def _pick_channel(
     patch: Patch, edit: Edit, table: Singles, wiring: Wiring, coupling: Singles, place: int, rng: Generator
 ) -> int:
