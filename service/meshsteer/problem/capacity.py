@@ -10,7 +10,7 @@ from meshsteer.jit import kernel
 from meshsteer.problem.cuts import STRAIN, Cuts, climb_and_offer, make_cuts, sweep
 from meshsteer.problem.interference import Wiring
 from meshsteer.problem.laplacian import laplacian_solver
-from meshsteer.problem.traffic import make_traffic
+from meshsteer.problem.traffic import Traffic, make_traffic
 
 _SWEEPS = 24
 
@@ -47,7 +47,12 @@ def _working_islands(island: Ints, ends: Ints, rate_mbps: Floats) -> Iterator[tu
 
 
 def _bound_mbps(is_gateway: Bools, ends: Ints, rate_mbps: Floats) -> float:
-    size, traffic = len(is_gateway), make_traffic(is_gateway)
+    return 1 / float(find_cuts(make_traffic(is_gateway), ends, rate_mbps, 1).figures[STRAIN].max())
+
+
+def find_cuts(traffic: Traffic, ends: Ints, rate_mbps: Floats, pool_size: int) -> Cuts:
+    """The tightest cuts that a few sweeps find in a connected network."""
+    size, is_gateway = len(traffic.is_gateway), traffic.is_gateway
     solve = laplacian_solver(size, ends, rate_mbps.min(1))
     # The potentials round one node single out the cuts near it; solving again brings out the wider ones.
     near = solve(np.equal.outer(np.arange(size), np.linspace(0, size - 1, min(size, _SWEEPS)).round()) * 1.0)
@@ -55,9 +60,9 @@ def _bound_mbps(is_gateway: Bools, ends: Ints, rate_mbps: Floats) -> float:
     if traffic.gateway_demand:  # its tightest cuts tend to surround one gateway, or all of them
         each = np.equal.outer(np.arange(size), np.flatnonzero(is_gateway)[:_SWEEPS])
         potentials.append(solve(np.column_stack([each, traffic.charge])))
-    cuts, by_row = make_cuts(traffic, 1), np.concatenate(potentials, 1).T + 1e-13 * np.arange(size)
+    cuts, by_row = make_cuts(traffic, pool_size), np.concatenate(potentials, 1).T + 1e-13 * np.arange(size)
     _sweep_all(cuts, ends.T.astype(np.uint32, "C"), rate_mbps.T.astype(np.float32, "C"), np.ascontiguousarray(by_row))
-    return 1 / float(cuts.figures[STRAIN].max())
+    return cuts
 
 
 @kernel

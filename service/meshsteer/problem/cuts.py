@@ -14,8 +14,8 @@ from meshsteer.jit import inlined, inner
 from meshsteer.problem.interference import Wiring
 from meshsteer.problem.traffic import Traffic, cut_demand
 
-# Rows of `Cuts.figures`. MEMORY is a strain that fades, and the last four are the solver's.
-DEMAND, STRAIN, MEMORY, BOTH, LEAN, OUTWARD, INWARD = range(7)
+# Rows of `Cuts.figures`. MEMORY is a strain that fades, and the rest are the solver's.
+FIGURES = DEMAND, STRAIN, MEMORY, HELD_BOTH, HELD_LEAN, BOTH, LEAN, OUTWARD, INWARD = range(9)
 _CLIMBS = 3
 _GATEWAYS = 2  # the row of `Cuts.sums` after outward and inward
 
@@ -23,7 +23,7 @@ _GATEWAYS = 2  # the row of `Cuts.sums` after outward and inward
 class Cuts(NamedTuple):
     traffic: Traffic
     inside: Singles  # [nodes, pool], 1 or 0
-    figures: Singles  # [7, pool]
+    figures: Singles  # [FIGURES, pool]
     name: Ints  # [pool], a hash of each cut; 0 for an empty place
     side: Ints  # [nodes], scratch: a cut, or the order of a sweep
     sums: Floats  # [3, nodes], scratch: changes to a cut's rates out and in, and to its gateways
@@ -31,7 +31,11 @@ class Cuts(NamedTuple):
 
 def make_cuts(traffic: Traffic, pool_size: int) -> Cuts:
     size = len(traffic.is_gateway)
-    pool = np.zeros((size, pool_size), np.float32), np.zeros((7, pool_size), np.float32), np.zeros(pool_size, np.int64)
+    pool = (
+        np.zeros((size, pool_size), np.float32),
+        np.zeros((len(FIGURES), pool_size), np.float32),
+        np.zeros(pool_size, np.int64),
+    )
     return Cuts(traffic, *pool, np.zeros(size, np.int64), np.zeros((3, size)))
 
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meshsteer.arrays import Floats, Singles
+from meshsteer.arrays import Bools, Floats, Ints, Singles
 from meshsteer.jit import inlined, inner, kernel
 from meshsteer.problem.cuts import MEMORY, STRAIN, Cuts, climb_and_offer, sweep
-from meshsteer.problem.instance import Selection
 from meshsteer.problem.interference import BEAM, Wiring
 from meshsteer.solver.edits import BEFORE, FLIPPED, NOW, PLACED, SHARED, TOUCHED, Edit, settle
 from meshsteer.solver.moves import make_move
@@ -25,6 +24,16 @@ STANDING = SCORE, PRICED, ALL_CURRENT, RECORD = range(4)
 _FORGETTING = np.float32(0.98)
 
 
+class Best(NamedTuple):
+    """The state at the record, by candidate."""
+
+    chosen: Bools
+    channels: Ints
+    sent: Floats  # [candidates, 2]
+    rates: Floats  # [candidates, 2]
+    slots: Ints
+
+
 class State(NamedTuple):
     edit: Edit
     resistance: Resistance
@@ -35,7 +44,7 @@ class State(NamedTuple):
     coupling: Singles
     potential: Floats  # [nodes], scratch
     standing: Floats
-    best: Selection  # with what each end sends in place of its backoff
+    best: Best
     rng: Generator
 
 
@@ -56,7 +65,7 @@ def place_all(patch: Patch, state: State, weights: Weights, outside_share: float
         place_link(patch, edit, state.resistance, table, state.wiring, state.coupling, place)
         link = edit.placed[place]
         for slot in range(2):
-            table[SENT, slot, place] = state.best.backoff_db[link, state.wiring[BEAM + slot, place] % 2]
+            table[SENT, slot, place] = state.best.sent[link, state.wiring[BEAM + slot, place] % 2]
         standing[ALL_CURRENT] += (1 + outside_share) * table[USE, CURRENT, place]
         standing[PRICED] += _link_price(patch, edit, weights, link, NOW)
     for node in range(len(patch.locked)):
@@ -173,7 +182,7 @@ def _rate_accepted(state: State, weights: Weights, squarings: int) -> None:
 @inlined
 def _rate(state: State, weights: Weights, count: int, all_current: float, squarings: int) -> Rating:
     score, total, resistance = rate_links(state.table, state.coupling, count, weights, all_current)
-    soft, hard = rate_cuts(state.cuts, state.table, state.wiring, count, squarings) if weights.cuts else (0.0, 0.0)
+    soft, hard = rate_cuts(state.cuts, state.table, state.wiring, count, squarings)
     return Rating(score + weights.cuts * soft, score + weights.cuts * hard, total, resistance)
 
 
@@ -189,7 +198,7 @@ def _find_cuts(state: State, weights: Weights, count: int, changes: int, tries: 
     """Look across each link that the trial drops, then at random. True if the pool has changed."""
     cuts, resistance, potential, rng, found = state.cuts, state.resistance, state.potential, state.rng, False
     nodes, pool, rates = len(potential), len(cuts.name), state.table[RATE]
-    for turn in range(changes + tries if weights.cuts else 0):
+    for turn in range(changes + tries if weights.finds_cuts else 0):
         cut = below(rng, pool)
         if turn < changes and resistance.steps[turn] > 0:
             continue
@@ -242,4 +251,8 @@ def _record(state: State, record: float) -> None:
         link = edit.placed[place]
         best.channels[link] = edit.channels[NOW, link]
         for slot in range(2):
-            best.backoff_db[link, state.wiring[BEAM + slot, place] % 2] = state.table[SENT, slot, place]
+            side = state.wiring[BEAM + slot, place] % 2
+            best.sent[link, side], best.rates[link, side] = (
+                state.table[SENT, slot, place],
+                state.table[RATE, slot, place],
+            )

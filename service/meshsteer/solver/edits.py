@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from meshsteer.arrays import Bools, Ints
-from meshsteer.jit import inlined, inner
-from meshsteer.problem.instance import Selection
+from meshsteer.jit import inlined
 from meshsteer.solver.patch import Patch
 
 NOW, BEFORE = range(2)  # rows: with the changes, and as last accepted
@@ -28,19 +27,19 @@ class Edit(NamedTuple):
     parent: Ints  # [nodes], scratch: a union-find forest
 
 
-def make_edit(patch: Patch, start: Selection) -> Edit:
-    link_count, node_count, placed = len(patch.ends), len(start.slots), np.flatnonzero(start.chosen)
+def make_edit(patch: Patch, chosen: Bools, channels: Ints, slots: Ints) -> Edit:
+    link_count, node_count, placed = len(patch.ends), len(slots), np.flatnonzero(chosen)
     load = patch.outside_load + np.bincount(patch.ports[placed].ravel(), minlength=len(patch.outside_load))
     return Edit(
-        np.array([start.chosen] * 2),
-        np.array([start.channels] * 2),
-        np.array([start.slots] * 2),
+        np.array([chosen] * 2),
+        np.array([channels] * 2),
+        np.array([slots] * 2),
         load,
         is_touched=np.zeros(link_count, bool),
         touched=np.zeros(link_count, np.int64),
         is_flipped=np.zeros(node_count, bool),
         flipped=np.zeros(node_count, np.int64),
-        place=np.where(start.chosen, start.chosen.cumsum() - 1, -1),
+        place=np.where(chosen, chosen.cumsum() - 1, -1),
         placed=np.concatenate([placed, np.zeros(2 * link_count, np.int64)]),
         counts=np.array([0, 0, np.maximum(load - 1, 0).sum(), len(placed)]),
         parent=np.zeros(node_count, np.int64),

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 
 class ScoreParams(NamedTuple):
-    """The first four multiply the nodes over 32, so that one link is worth about as much in any network."""
+    """The weights of logs and of fades are multiplied by the nodes over 32, so that one link is worth about as much in any network."""
 
     cuts: float = 1.0  # for the log of the capacity, by the tightest cuts
-    conductance: float = 0.12  # for its log; it takes over the weight of the cuts in a patch, which sees none
+    conductance: float = 0.12  # for its log
+    patch_cuts: float = 1.5  # in place of those two, in a patch of a larger part
+    patch_conductance: float = 1.5
     sum_rate: float = 0.22  # for its log
     sum_rate_when_sticky: float = 0.3  # or old links would be kept however little they carry
     fades: float = 0.1  # against the chance that a fade cuts nodes off
@@ -20,7 +22,7 @@ class ScoreParams(NamedTuple):
     weak_link: float = 0.05  # against each end's being under the threshold, and again for each 3 dB under
     weak_bridge: float = 10.0  # times that, where nodes depend on the link
     shared_antenna: float = 0.04
-    outside_link: float = 0.015  # for the log of each rate of a link outside the patch
+    outside_link: float = 0.005  # for the log of each rate of a link outside the patch
 
 
 class MoveParams(NamedTuple):
@@ -53,6 +55,7 @@ class SearchParams(NamedTuple):
     most_nodes_whole: int = 160  # a larger part is annealed a patch at a time
     patch_nodes: int = 56
     moves_a_node_a_round: float = 25.0  # of patches
+    power_rounds: int = 2  # after those
     moves_a_node_a_stage: float = 30.0  # of a race
     entrants: tuple[int, int] = (4, 24)  # the fewest that are worth a race, and the most
     surviving: float = 0.6

@@ -1,5 +1,6 @@
 """Some nodes of one connected part, compiled for the annealer. All other links are held still, as background."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from meshsteer.arrays import Bools, Floats, Ints, Singles
 from meshsteer.graphs import parts
 from meshsteer.jit import kernel
-from meshsteer.problem.evaluation import evaluate
 from meshsteer.problem.instance import UNLOCKED, Instance, Selection
 from meshsteer.problem.solution import Solution
 from meshsteer.radio.budget import LinkBudget, beam_reach, fill_reach
@@ -23,6 +23,7 @@ class Weights(NamedTuple):
     """`ScoreParams`, for one patch."""
 
     cuts: float
+    finds_cuts: bool  # only a whole part can
     conductance: float
     sum_rate: float
     fades: float
@@ -66,7 +67,7 @@ class Patch(NamedTuple):
 def compile_patch(
     instance: Instance, selection: Selection, nodes: Ints, chances: Floats, fragility: Floats, params: SolveParams
 ) -> tuple[Patch, Ints]:
-    """The patch, and which candidates it has. `chances` say how often to try each; see `outside_fragility` too."""
+    """The patch, and which candidates it has. `chances` say how often to try each; `fragility` is as in `Surroundings`."""
     candidates, budget, prices = instance.candidates, instance.budget.among(nodes), instance.prices
     local = np.full(instance.size, -1)
     local[nodes] = np.arange(len(nodes))
@@ -125,11 +126,13 @@ def compile_patch(
     return patch, links
 
 
-def make_weights(instance: Instance, size: int, is_whole: bool, params: SolveParams) -> Weights:
+def make_weights(instance: Instance, size: int, part_size: int, params: SolveParams) -> Weights:
     score, budget, stickiness, scale = params.score, instance.budget, instance.prices.stickiness, size / 32
+    is_whole = size == part_size
     return Weights(
-        cuts=scale * score.cuts * is_whole,
-        conductance=scale * (score.conductance + score.cuts * (not is_whole)),
+        cuts=scale * score.cuts if is_whole else score.patch_cuts * math.sqrt(scale * part_size / 32),
+        finds_cuts=is_whole,
+        conductance=scale * (score.conductance if is_whole else score.patch_conductance),
         sum_rate=scale * (score.sum_rate + score.sum_rate_when_sticky * min(1.0, stickiness)),
         fades=max(0.5, min(scale, 2.0))
         * (score.fades + score.fades_when_sticky * min(1.0, stickiness))
@@ -144,16 +147,6 @@ def make_weights(instance: Instance, size: int, is_whole: bool, params: SolvePar
         safe_sinr=budget.threshold * 10 ** (budget.fade_margin_db / 10),
         least_share=10 ** (-budget.power_trim_db / 10),
     )
-
-
-def outside_fragility(instance: Instance, selection: Selection, params: SolveParams) -> Floats:
-    """The score lost for each unit of power that an end of a link hears, were it outside a patch [candidates, 2]."""
-    budget, fragility = instance.budget, np.zeros(selection.backoff_db.shape)
-    heard = evaluate(budget, instance.candidates.solution(selection))
-    nearness = np.minimum(1, (budget.threshold * 10 ** (budget.fade_margin_db / 10) / heard.sinr) ** 3)
-    by_sinr = params.score.outside_link / np.log(2 + heard.sinr) + params.score.weak_link * nearness
-    fragility[selection.chosen] = (by_sinr / heard.noise)[:, ::-1]
-    return fragility
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 
 from meshsteer.arrays import Singles
 from meshsteer.jit import inlined, inner
-from meshsteer.problem.cuts import BOTH, DEMAND, INWARD, LEAN, OUTWARD, STRAIN, Cuts
+from meshsteer.problem.cuts import BOTH, DEMAND, HELD_BOTH, HELD_LEAN, INWARD, LEAN, OUTWARD, STRAIN, Cuts
 from meshsteer.problem.interference import NODE, Wiring, exchange
 from meshsteer.quick_math import log2
 from meshsteer.solver.patch import Weights
@@ -20,8 +20,8 @@ USE, CURRENT, SHARE = 1, 0, 1  # two figures of the link as a whole: see `resist
 PATH, GAIN, AIRTIME = 2, 0, 1  # two more. A place that was emptied has no airtime.
 CHANGING_ROWS = 3
 MOST_SENT, NOISE, HARM = 3, 4, 5  # as in `Patch`
-KEPT_ROWS = 6
-HEARD, SINR, RATE, VALUE, FRAGILITY, COST = range(6, 12)  # worked out here
+RATE, HEARD, SINR, VALUE, FRAGILITY, COST = range(6, 12)  # worked out here
+KEPT_ROWS = 7  # those that move with their link
 ROWS = 12
 
 _ZERO, _HALF, _ONE, _TINY = np.float32(0), np.float32(0.5), np.float32(1), np.float32(1e-6)
@@ -82,7 +82,7 @@ def rate_cuts(cuts: Cuts, table: Singles, wiring: Wiring, count: int, squarings:
     both, lean, outward, inward = figures[BOTH], figures[LEAN], figures[OUTWARD], figures[INWARD]
     demand, strain, pool = figures[DEMAND], figures[STRAIN], len(cuts.name)
     for cut in range(pool):
-        both[cut] = lean[cut] = 0
+        both[cut], lean[cut] = figures[HELD_BOTH, cut], figures[HELD_LEAN, cut]
     for place in range(count):
         at_0, at_1 = cuts.inside[wiring[NODE, place]], cuts.inside[wiring[NODE + 1, place]]
         mean = _HALF * (table[RATE, 0, place] + table[RATE, 1, place])

@@ -11,9 +11,9 @@ from meshsteer.graphs import members_by_label, parts
 from meshsteer.problem.instance import Instance, Selection
 from meshsteer.solver.budget import Budget
 from meshsteer.solver.params import SolveParams
-from meshsteer.solver.patch import outside_fragility
+from meshsteer.solver.surroundings import Surroundings
 from meshsteer.solver.tiles import tiles
-from meshsteer.solver.walk import Site, Walk
+from meshsteer.solver.walk import Site, Walk, part_traffic
 
 _LAST_SHARPENING = 2
 _PATCH_NEIGHBOURS = 6  # of each movable node, whose links' powers may change too
@@ -39,13 +39,11 @@ class Search:
         linked = [part for part in members_by_label(label) if len(part) > 1]
         open_parts = sorted((part for part in linked if movable[part].any()), key=len, reverse=True)
         total = sum(movable[part].sum() for part in open_parts)
-        fragility = np.zeros(starts[0].backoff_db.shape)
-        if len(linked) > 1:
-            fragility = outside_fragility(instance, starts[0], self.params)
+        around = Surroundings.of(instance, starts[0], self.params) if len(linked) > 1 else None
         for part in open_parts:
             share = movable[part].sum() / total
             if len(part) <= self.params.search.most_nodes_whole:
-                site = Site(instance, starts[0], part, part, self.chances, fragility, self.params)
+                site = Site(instance, starts[0], part, part, self.chances, around, self.params)
                 starts = [self._race(site, starts if len(linked) == 1 else self._alike(starts, part), share)]
             else:
                 starts = [self._patch_over(starts[0], part, share)]
@@ -90,17 +88,23 @@ class Search:
         return [walks[index].best() for index in np.argsort(scores)[::-1]]
 
     def _patch_over(self, selection: Selection, part: Ints, share: float) -> Selection:
-        """Cool in rounds. Each cuts the part up anew, so that no link stays on a seam. The last tunes powers alone."""
+        """Cool in rounds. Each cuts the part up anew, so that no link stays on a seam. The last ones tune powers alone."""
         instance, params = self.instance, self.params
         movable = part[instance.movable[part]]
         nodes = np.intersect1d(part, instance.nearest[movable, : _PATCH_NEIGHBOURS + 1])
         rounds = math.ceil(self.budget.moves * share / len(movable) / params.search.moves_a_node_a_round)
-        for turn in range(rounds + 1):
+        in_part, traffic = np.isin(instance.candidates.ends[:, 0], part), part_traffic(instance, part)
+        around: Surroundings | None = None
+        for turn in range(rounds + params.search.power_rounds):
             if turn < rounds and self.budget.is_overdue:
                 continue
-            fragility = outside_fragility(instance, selection, params)
+            earlier, around = around, Surroundings.of(instance, selection, params)
+            links = selection.chosen & in_part
+            around = around.with_cuts(
+                part, instance.candidates.ends[links], around.rates[links], traffic, earlier or around
+            )
             for tile in tiles(instance.budget.axes_m.T, nodes, params.search.patch_nodes, self.rng):
-                site = Site(instance, selection, part, tile, self.chances, fragility, params)
+                site = Site(instance, selection, part, tile, self.chances, around, params)
                 if not selection.chosen[site.links].any():
                     continue
                 walk = self._walk(site, selection)

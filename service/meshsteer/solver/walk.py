@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from meshsteer.arrays import Floats, Ints
-from meshsteer.problem.cuts import make_cuts
+from meshsteer.problem.cuts import Cuts, make_cuts
 from meshsteer.problem.instance import Instance, Selection
 from meshsteer.problem.interference import WIRING_ROWS
-from meshsteer.problem.traffic import make_traffic
+from meshsteer.problem.traffic import Traffic, make_traffic
 from meshsteer.solver import annealing, scoring
 from meshsteer.solver.edits import make_edit
 from meshsteer.solver.params import SolveParams
@@ -16,6 +16,7 @@ from meshsteer.solver.patch import compile_patch, make_weights
 from meshsteer.solver.randomness import make_generator
 from meshsteer.solver.resistance import make_resistance
 from meshsteer.solver.stopwatch import slices
+from meshsteer.solver.surroundings import Surroundings
 
 _PAIR_TRAFFIC_BESIDE_GATEWAYS = 0.05
 _SPARE_PLACES = 32
@@ -32,16 +33,31 @@ class Site:
         part: Ints,
         nodes: Ints,
         chances: Floats,
-        fragility: Floats,
+        around: Surroundings | None,
         params: SolveParams,
     ) -> None:
-        self.instance, self.part, self.nodes, self.params = instance, part, nodes, params
+        """`around` is needed unless the network has no other link."""
+        self.instance, self.part, self.nodes, self.around, self.params = instance, part, nodes, around, params
         self.is_whole = len(nodes) == len(part)
+        fragility = around.fragility if around else selection.backoff_db
         self.patch, self.links = compile_patch(instance, selection, nodes, chances, fragility, params)
-        self.weights = make_weights(instance, len(nodes), self.is_whole, params)
-        self.traffic = make_traffic(instance.is_gateway[part], _PAIR_TRAFFIC_BESIDE_GATEWAYS)
+        self.weights = make_weights(instance, len(nodes), len(part), params)
+        self.traffic = part_traffic(instance, part)
         self.in_part = np.full(instance.size, -1)
         self.in_part[part] = np.arange(len(part))
+
+    def cuts(self, selection: Selection) -> Cuts:
+        if self.is_whole or self.around is None:
+            return make_cuts(self.traffic, 32 * min(4, -(-len(self.nodes) // 20)))
+        held = selection.chosen.copy()
+        held[self.links] = False
+        return self.around.cuts_for(
+            self.nodes, self.instance.candidates.ends[held], self.around.rates[held], self.traffic
+        )
+
+
+def part_traffic(instance: Instance, part: Ints) -> Traffic:
+    return make_traffic(instance.is_gateway[part], _PAIR_TRAFFIC_BESIDE_GATEWAYS)
 
 
 class Walk:
@@ -54,14 +70,14 @@ class Walk:
             site.weights.least_share * patch.most_sent,
             patch.most_sent,
         )
-        best = Selection(start.chosen[links], start.channels[links], sent, start.slots[site.nodes])
+        best = annealing.Best(start.chosen[links], start.channels[links], sent, 0 * sent, start.slots[site.nodes])
         ends = site.in_part[site.instance.candidates.ends[start.chosen]]
         ports = int(np.count_nonzero(np.diff(patch.port_start)))
         places = max(int(best.chosen.sum()), min(ports // 2, len(links))) + _SPARE_PLACES
         self.state = annealing.State(
-            make_edit(patch, best),
+            make_edit(patch, best.chosen, best.channels, best.slots),
             make_resistance(ends[ends[:, 0] >= 0], site.in_part[site.nodes], site.traffic),
-            make_cuts(site.traffic, 32 * min(4, -(-size // 20)) * site.is_whole),
+            site.cuts(start),
             np.zeros((scoring.ROWS, 2, places), np.float32),
             np.zeros((scoring.CHANGING_ROWS, 2, places), np.float32),
             np.zeros((WIRING_ROWS, places), np.uint32),
@@ -94,6 +110,8 @@ class Walk:
         """The start, with the patch as it was at the record."""
         site, found, merged = self._site, self.state.best, self._start.copy()
         merged.chosen[site.links], merged.channels[site.links] = found.chosen, found.channels
-        merged.backoff_db[site.links] = -10 * np.log10(found.backoff_db / site.instance.budget.full_power[self._ends])
+        merged.backoff_db[site.links] = -10 * np.log10(found.sent / site.instance.budget.full_power[self._ends])
         merged.slots[site.nodes] = found.slots
+        if site.around:
+            site.around.rates[site.links] = found.rates
         return merged
