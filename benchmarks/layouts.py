@@ -10,10 +10,10 @@ from meshsteer.planning.history import recall_plan
 from meshsteer.planning.options import Options
 from meshsteer.planning.plan import Plan
 from meshsteer.planning.problem import Previous
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.scene import Scene
 from meshsteer.radio.settings import Radio
-from meshsteer.radio.topology import Topology
 from meshsteer.simulation.layouts import RANGE_M, Shape, random_layout
 
 DEFAULT_RADIO = Radio(max_range_m=RANGE_M)
@@ -35,5 +35,5 @@ def plan_request(nodes: Sequence[Node], options: Options, radio: Radio = DEFAULT
     return PlanRequest(radio=radio, nodes=[NodeReport(**vars(node)) for node in nodes], options=options)
 
 
-def topology_of(scene: Scene, plan: Plan) -> Topology:
+def solution_of(scene: Scene, plan: Plan) -> Solution:
     return recall_plan(scene, Previous(scene.nodes, plan)).running

@@ -1,4 +1,4 @@
-"""How well links stay put, and at what cost in capacity, against fresh greedy plans of the same positions."""
+"""How well links stay put, and at what cost in capacity, against fresh plans by greedy and tuned greedy."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from benchmarks.baselines import GREEDY, tuned
 from benchmarks.layouts import DEFAULT_RADIO
 from benchmarks.report import print_table, ratio
-from benchmarks.scoring import delivered, is_connected
+from benchmarks.scoring import delivered, is_connected, ratio_over
 from benchmarks.soak import scratch
 from meshsteer.client import Client
 from meshsteer.control.config import NetworkSettings
@@ -28,7 +29,6 @@ from tests.support.services import served
 
 app = typer.Typer(help=__doc__, add_completion=False)
 Steps = list[tuple[Plan, Plan]]  # each plan with the one before it
-GREEDY = Options(method="greedy")
 
 
 def follow(planner: Planner, frames: Iterable[Sequence[Node]], options: Options, radio: Radio = DEFAULT_RADIO) -> Steps:
@@ -47,36 +47,48 @@ def walk(seed: int, amplitude: float, steps: int) -> list[list[Node]]:
     return frames
 
 
-def compare(ours: Steps, greedy: Steps) -> dict[str, object]:
+def compare(ours: Steps, greedy: Steps, frames: Sequence[Sequence[Node]], radio: Radio) -> dict[str, object]:
+    """`frames` are the nodes after each step."""
+
     def means(steps: Steps) -> np.ndarray:
         rows = []
         for before, plan in steps:
-            old, new = ({link.key for link in each.links} for each in (before, plan))
+            old, new = ({link.key: link.channel for link in each.links} for each in (before, plan))
             flips = len(set(before.nodes) - set(plan.nodes)) - len(
                 {n.id for n in before.nodes} - {n.id for n in plan.nodes}
             )
-            kept = len(old & new)
-            shares = kept / max(1, len(new)), 1 - kept / max(1, len(old)), flips / len(plan.nodes), is_connected(plan)
+            kept = len(old.keys() & new.keys())
+            retunes = kept - len(old.items() & new.items())
+            changes = 1 - kept / max(1, len(old)), flips / len(plan.nodes), retunes / max(1, kept)
+            shares = kept / max(1, len(new)), *changes, is_connected(plan)
             rows.append([*(100 * share for share in shares), len(plan.risks.bridges)])
         return np.mean(rows, 0)
 
-    names = ("Continuity %", "Dropped %", "Slot flips %", "Connected %", "Bridges")
+    names = ("Continuity %", "Dropped %", "Slot flips %", "Retunes %", "Connected %", "Bridges")
     row = {name: f"{a:.1f} ({b:.1f})" for name, a, b in zip(names, means(ours), means(greedy), strict=True)}
-    pairs = [(delivered(a), delivered(b)) for (_, a), (_, b) in zip(ours, greedy, strict=True) if is_connected(b)]
-    return row | {"Capacity ratio": ratio(*np.reshape(pairs, (-1, 2)).T)}
+    plans, baselines = ([plan for _, plan in steps] for steps in (ours, greedy))
+    rivals = [tuned(plan, nodes, radio) for plan, nodes in zip(baselines, frames, strict=True)]
+    return row | {
+        "Capacity over tuned greedy": ratio_over(plans, rivals),
+        "Capacity over greedy": ratio_over(plans, baselines),
+    }
 
 
 @app.command()
 def moves(layouts: int = 150) -> None:
-    """One of the paper's moves, at each size of move and setting of stability."""
+    """One of the paper's moves, at each size of move and setting of stability, and with three channels."""
 
     def rows() -> Iterator[dict[str, object]]:
-        for amplitude, stability in [(0.01, 0.5), (0.3, 0.5), *((0.1, value) for value in (0, 0.25, 0.5, 0.75, 1))]:
+        cases = [(0.01, 0.5, 1), (0.01, 0.5, 3), (0.3, 0.5, 1), *((0.1, value, 1) for value in (0, 0.25, 0.5, 0.75, 1))]
+        for amplitude, stability, channels in cases:
+            radio = Radio(max_range_m=RANGE_M, channels=channels)
             walks = [walk(seed, amplitude, 1) for seed in range(layouts)]
             sides = (
-                [follow(planner, w, options)[0] for w in walks] for options in (Options(stability=stability), GREEDY)
+                [follow(planner, w, options, radio)[0] for w in walks]
+                for options in (Options(stability=stability), GREEDY)
             )
-            yield {"Move": amplitude, "`stability`": stability} | compare(*sides)
+            figures = compare(*sides, [frames[1] for frames in walks], radio)
+            yield {"Move": amplitude, "`stability`": stability, "`channels`": channels} | figures
 
     planner = Planner(load_sampler())
     print_table(rows())
@@ -109,8 +121,9 @@ def trace(file: Path | None = None, range_m: float = RANGE_M, steps: int = 300) 
             if plans and plans[-1].time == plan.time:
                 continue  # made when a node left, between two of the recording's steps
             plans.append(plan)
-    greedy = follow(Planner(None), [plan.positions for plan in plans], GREEDY, radio)
-    print_table([{"Trace": file.name if file else "swarm"} | compare(list(pairwise(plans)), greedy)])
+    positions = [plan.positions for plan in plans]
+    figures = compare(list(pairwise(plans)), follow(Planner(None), positions, GREEDY, radio), positions[1:], radio)
+    print_table([{"Trace": file.name if file else "swarm"} | figures])
 
 
 if __name__ == "__main__":

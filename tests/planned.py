@@ -10,14 +10,17 @@ import pymap3d
 import pytest
 
 from meshsteer.diffusion.loading import load_sampler
+from meshsteer.planning.compiling import free_instance
 from meshsteer.planning.options import Options
 from meshsteer.planning.planner import Planner
-from meshsteer.planning.problem import Previous, Problem
+from meshsteer.planning.problem import Previous, Problem, Running, RunningLink
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS
+from meshsteer.radio.scene import Scene
 from meshsteer.radio.settings import Radio
 from meshsteer.simulation.layouts import random_layout
 
 RADIO = Radio(max_range_m=2000)
+FIXED_POWERS = Radio(max_range_m=2000, power_trim_db=0)
 FAST = Options(effort="fast")
 
 
@@ -28,6 +31,10 @@ def planner():
 
 def layout(seed, count=16, shape="uniform"):
     return random_layout(np.random.default_rng(seed), count, shape)
+
+
+def instance_of(nodes, radio=RADIO):
+    return free_instance(Scene(nodes, radio))
 
 
 def plan(nodes, options=FAST, radio=RADIO, after=None, **rest):
@@ -45,12 +52,44 @@ def slots_of(made):
     return {node.id: node.slot for node in made.nodes}
 
 
+def channels_of(made):
+    return {link.key: link.channel for link in made.links}
+
+
+def backoffs_of(made):
+    return {(link.key, end.node): end.power_backoff_db for link in made.links for end in (link.a, link.b)}
+
+
+def running_of(made):
+    links = [
+        RunningLink(
+            a=link.b.node,
+            b=link.a.node,
+            channel=link.channel,
+            a_power_backoff_db=link.b.power_backoff_db,
+            b_power_backoff_db=link.a.power_backoff_db,
+        )
+        for link in made.links
+    ]
+    return Running(nodes=made.nodes, links=links)
+
+
+def least_backoff_db(radio, distance_m):
+    return max(0, _full_snr_db(radio, distance_m) - radio.max_snr_db)
+
+
 def judge(nodes, radio, made):
     by_id, slot = {node.id: node for node in nodes}, slots_of(made)
     point = {node.id: _point(node) for node in nodes}
     assert sorted(slot) == sorted(by_id)
     assert len(links_of(made)) == len(made.links)
+    channel_of = {}
     for link in made.links:
+        assert 0 <= link.channel < radio.channels
+        least_db = least_backoff_db(radio, math.dist(point[link.a.node], point[link.b.node]))
+        for end in (link.a, link.b):
+            assert -1e-3 < end.power_backoff_db - least_db < radio.power_trim_db + 1e-3
+            assert channel_of.setdefault((end.node, end.antenna), link.channel) == link.channel
         assert link.a.node < link.b.node
         assert math.dist(point[link.a.node], point[link.b.node]) <= radio.max_range_m * (1 + 1e-9)
         assert slot[link.a.node] != slot[link.b.node]
@@ -66,6 +105,10 @@ def judge(nodes, radio, made):
     if len(nodes) <= 40:
         stated = [end.tx_rate_mbps for link in made.links for end in (link.a, link.b)]
         assert stated == pytest.approx(_rates(made, radio, point, slot), rel=1e-4, abs=1e-6)
+
+
+def _full_snr_db(radio, distance_m):
+    return radio.snr_at_max_range_db + 20 * math.log10(radio.max_range_m / max(1, distance_m))
 
 
 def _groups(graph):
@@ -94,7 +137,7 @@ def _judge_pointing(end, node, peer):
 
 def _rates(made, radio, point, slot):
     def path(a, b):
-        return 10 ** (radio.snr_at_max_range_db / 10) * (radio.max_range_m / max(1, math.dist(point[a], point[b]))) ** 2
+        return 10 ** (_full_snr_db(radio, math.dist(point[a], point[b])) / 10)
 
     def gain(at, aim, other):
         u, v = point[aim] - point[at], point[other] - point[at]
@@ -103,15 +146,18 @@ def _rates(made, radio, point, slot):
         return 10 ** (-min(12 * (off_deg / radio.beamwidth_deg) ** 2, radio.sidelobe_attenuation_db) / 10)
 
     def power(a, b):
-        return min(1, 10 ** (radio.max_snr_db / 10) / path(a, b))
+        return 10 ** (-backoff_db[(min(a, b), max(a, b)), a] / 10)
 
+    backoff_db = backoffs_of(made)
+    channel = {(end.node, end.antenna): link.channel for link in made.links for end in (link.a, link.b)}
     sides = [
         ((end.node, end.antenna), (far.node, far.antenna)) for k in made.links for end, far in ((k.a, k.b), (k.b, k.a))
     ]
     sinr, busiest = [], []
     for tx, rx in sides:
         a, b = tx[0], rx[0]
-        others = [(c[0], d[0]) for c, d in sides if slot[c[0]] == slot[a] and c != tx and d != rx]
+        at_once = [(c, d) for c, d in sides if slot[c[0]] == slot[a] and c != tx and d != rx]
+        others = [(c[0], d[0]) for c, d in at_once if channel[c] == channel[tx]]
         heard = sum(power(c, d) * path(c, b) * gain(c, d, b) * gain(b, a, c) for c, d in others)
         sinr.append(power(a, b) * path(a, b) / (1 + heard))
         busiest.append(max(sum(c == end for c, _ in sides) for end in (tx, rx)))

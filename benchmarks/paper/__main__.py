@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks.layouts import joined_scenes, topology_of
+from benchmarks.layouts import joined_scenes, solution_of
 from benchmarks.paper import systems
 from benchmarks.paper.figures import Figures, measure
 from benchmarks.paper.omnidirectional import measure_omnidirectional
@@ -25,14 +25,15 @@ from meshsteer.planning.options import Options
 from meshsteer.planning.planner import Planner
 from meshsteer.planning.problem import Problem
 from meshsteer.radio.scene import Scene
-from meshsteer.simulation.layouts import displaced
+from meshsteer.simulation.layouts import RANGE_M, displaced
 from meshsteer.training import fitting
 from meshsteer.training.autoencoders import Autoencoder
-from meshsteer.training.data import read_lessons, teach, write_lessons
+from meshsteer.training.data import FixedPowerRadio, read_networks, search_label, write_networks
 from meshsteer.training.recipes import Recipe
 
 Stages = dict[str, list[Figures]]
 _SEED = 2410
+_RADIO = FixedPowerRadio(max_range_m=RANGE_M)  # the paper chooses no powers
 _GUIDANCE = 1.0
 _MOVES = ((0.3, "standard", 15), (0.1, "minor", 10))
 
@@ -47,9 +48,10 @@ def main(
     """LAYOUTS is the count at 16 nodes; three tenths as many have 32."""
     fitting.set_up_torch("cpu", threads=1)
     folder.mkdir(parents=True, exist_ok=True)
-    for _ in write_lessons(data, networks):
+    for _ in write_networks(data, networks):
         pass
-    scenes = {16: joined_scenes(16, layouts, _SEED), 32: joined_scenes(32, max(2, layouts * 3 // 10), _SEED)}
+    counts = {16: layouts, 32: max(2, layouts * 3 // 10)}
+    scenes = {size: joined_scenes(size, count, _SEED, radio=_RADIO) for size, count in counts.items()}
     results: Results = {}
 
     def keep(name: str, compute: Callable[[], Stages]) -> None:
@@ -63,15 +65,15 @@ def main(
     for name, recipe in (systems.MODELS | systems.ABLATIONS).items():
         run_dir = folder / f"{_slug(name)}-{networks}-{updates}"
         recipe = recipe.model_copy(update={"updates": updates})
-        fitting.train(recipe, read_lessons(data)[:networks], run_dir, report=partial(print, name, file=sys.stderr))
+        fitting.train(recipe, read_networks(data)[:networks], run_dir, report=partial(print, name, file=sys.stderr))
         for size in scenes if name in systems.AT_32_NODES else [16]:
             keep(f"{name}, {size}", partial(_sample_run, recipe, run_dir, scenes[size]))
 
     sampler = load_sampler(device="cpu")
-    taught = cache(lambda size: [teach(scene, seed) for seed, scene in enumerate(scenes[size])])
+    labels = cache(lambda size: [search_label(scene, seed) for seed, scene in enumerate(scenes[size])])
     for size, some in scenes.items():
         keep(f"Omnidirectional, {size}", lambda some=some: {"raw": list(map(measure_omnidirectional, some))})
-        keep(f"Teacher, {size}", lambda size=size: {"corrected": list(map(measure, scenes[size], taught(size)))})
+        keep(f"Teacher, {size}", lambda size=size: {"corrected": list(map(measure, scenes[size], labels(size)))})
         keep(f"Greedy, {size}", partial(_planned, Planner(None), Options(method="greedy"), some))
         keep(f"{SERVED}, {size}", partial(_planned, Planner(sampler), Options(), some))
         for name, tilt in ((SHIPPED, SERVING), (SHIPPED_UNTILTED, UNTILTED)):
@@ -80,7 +82,7 @@ def main(
     def reconfigure(amplitude: float, draw: Diffusing) -> Stages:
         rng = np.random.default_rng(_SEED)
         moved = [Scene(displaced(rng, scene.nodes, amplitude), scene.radio) for scene in scenes[16]]
-        pairs = [(scene, before) for scene, before in zip(moved, taught(16), strict=True) if not scene.island.any()]
+        pairs = [(scene, before) for scene, before in zip(moved, labels(16), strict=True) if not scene.island.any()]
         return sample_and_measure(draw, sampler.config, *zip(*pairs, strict=True))
 
     for amplitude, mode, steps in _MOVES:
@@ -103,7 +105,7 @@ def _sample_run(recipe: Recipe, run_dir: Path, scenes: list[Scene]) -> Stages:
 
 def _planned(planner: Planner, options: Options, scenes: list[Scene]) -> Stages:
     plans = [planner.plan(Problem(scene.radio, scene.nodes, options)).plan for scene in scenes]
-    return {"corrected": [measure(scene, topology_of(scene, plan)) for scene, plan in zip(scenes, plans, strict=True)]}
+    return {"corrected": [measure(scene, solution_of(scene, plan)) for scene, plan in zip(scenes, plans, strict=True)]}
 
 
 def _slug(name: str) -> str:

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from meshsteer.planning.capacity import estimate_capacity_mbps
-from meshsteer.radio.budget import signals
+from meshsteer.graphs import parts
+from meshsteer.problem.capacity import estimate_capacity_mbps
+from meshsteer.problem.evaluation import evaluate
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology, parts
 
 Figures = dict[str, float]
 
 
-def measure(scene: Scene, topology: Topology, previous: Topology | None = None) -> Figures:
+def measure(scene: Scene, solution: Solution, previous: Solution | None = None) -> Figures:
     """A link that breaks parity or range counts as a link, as in the paper, but neither carries nor interferes."""
-    ends, antennas, slots = topology
+    ends, antennas, *_, slots = solution
     count = max(1, len(ends))
     opposed, in_range = slots[ends].sum(1) == 1, scene.in_range[tuple(ends.T)]
-    usable = Topology(ends[opposed & in_range], antennas[opposed & in_range], slots)
-    rate_mbps = signals(scene.channel, usable).rate_mbps
+    usable = solution.only(opposed & in_range)
+    rate_mbps = evaluate(scene.budget, usable).rate_mbps
     degree = np.bincount(ends.ravel(), minlength=scene.size)
     load = np.unique(np.stack([ends, antennas], -1).reshape(-1, 2), axis=0, return_counts=True)[1]
     figures = {

@@ -4,10 +4,9 @@ import numpy as np
 
 from benchmarks.paper.figures import Figures
 from meshsteer.arrays import Floats, Ints
-from meshsteer.planning.capacity import estimate_capacity_mbps
-from meshsteer.radio.budget import NEAREST_M
+from meshsteer.graphs import parts
+from meshsteer.problem.capacity import estimate_capacity_mbps
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import parts
 
 _GAIN = 0.5**2  # half a directional antenna's, at each end
 
@@ -20,8 +19,8 @@ def measure_omnidirectional(scene: Scene) -> Figures:
     ends = np.argwhere(np.triu(scene.distance_m <= scene.distance_m.max() / 4, 1))
     ends = ends[np.argsort(scene.distance_m[tuple(ends.T)])]
     arcs = np.stack([ends, ends[:, ::-1]], 1).reshape(-1, 2)
-    path = _GAIN * scene.channel.snr_at_1_m / np.maximum(scene.distance_m, NEAREST_M) ** 2
-    power = np.minimum(1, scene.channel.max_snr / path[tuple(arcs.T)])
+    path = _GAIN * np.square(scene.budget.root_path, dtype=float)  # the SNR, since full power and noise are both 1
+    power = np.minimum(1, scene.budget.max_snr / path[tuple(arcs.T)])
     received = power[:, None] * path[np.ix_(arcs[:, 0], arcs[:, 1])]  # [sending arc, receiving arc]
     rate_mbps, waiting, instants = np.zeros(len(arcs)), list(range(len(arcs))), []
     while waiting:
@@ -47,7 +46,7 @@ def _one_instant(scene: Scene, arcs: Ints, received: Floats, waiting: list[int])
         if len(set(arcs[trial].flat)) == 2 * len(trial):
             heard = received[np.ix_(trial, trial)]
             sinr = heard.diagonal() / (1 + heard.sum(0) - heard.diagonal())
-            trial_rates = scene.channel.bandwidth_mhz * np.log2(1 + sinr)
-            if sinr.min() >= scene.channel.min_sinr and trial_rates.sum() > rates.sum():
+            trial_rates = scene.budget.bandwidth_mhz * np.log2(1 + sinr)
+            if sinr.min() >= scene.budget.threshold and trial_rates.sum() > rates.sum():
                 active, rates = trial, trial_rates
     return active, rates

@@ -12,12 +12,14 @@ from meshsteer.diffusion.config import ModelConfig
 from meshsteer.diffusion.graph import Graph
 from meshsteer.diffusion.jobs import UNTILTED, Partial, Tilt, make_job
 from meshsteer.diffusion.sampler import Sampler
-from meshsteer.planning.candidates import Selection, find_candidates
+from meshsteer.planning.candidates import find_candidates
+from meshsteer.planning.compiling import compile_instance
 from meshsteer.planning.constraints import Constraints
-from meshsteer.planning.correction import correct
 from meshsteer.planning.restrictions import Restrictions
+from meshsteer.problem.instance import Selection
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology
+from meshsteer.solver.correction import correct
 from meshsteer.training.autoencoders import LATENT_WIDTH, Autoencoder
 from meshsteer.training.examples import whole_graph
 
@@ -61,7 +63,7 @@ class Decoding:
 
 
 def sample_and_measure(
-    draw: Draw, config: ModelConfig, scenes: Sequence[Scene], previous: Sequence[Topology] | None = None
+    draw: Draw, config: ModelConfig, scenes: Sequence[Scene], previous: Sequence[Solution] | None = None
 ) -> dict[str, list[Figures]]:
     rng = np.random.default_rng(1)
     rows: dict[str, list[Figures]] = {"raw": [], "corrected": []}
@@ -79,8 +81,9 @@ def sample_and_measure(
         spent = {"ms": 1e3 * (time.thread_time() - began_s) / len(chunk)}
         for restrictions, candidates, running, (drawn, chances) in zip(chunk, choices, before, draws, strict=True):
             links = slice(1, len(candidates.ends) + 1)
-            raw = Selection(drawn[links], drawn[links.stop :].astype(np.int64))
-            corrected = correct(restrictions, candidates, raw, chances[links], np.zeros_like(raw.chosen)).selection
+            raw = Selection.untuned(drawn[links], drawn[links.stop :].astype(np.int64))
+            instance = compile_instance(restrictions, candidates)
+            corrected = correct(instance, raw, chances[links], np.zeros_like(raw.chosen)).selection
             for stage, selection in (("raw", raw), ("corrected", corrected)):
-                rows[stage].append(measure(restrictions.scene, candidates.topology(selection), running) | spent)
+                rows[stage].append(measure(restrictions.scene, candidates.solution(selection), running) | spent)
     return rows

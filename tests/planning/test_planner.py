@@ -53,6 +53,9 @@ def test_any_radio_on_any_layout(seed):
         beamwidth_deg=rng.choice([0.1, 15, 60, 360]),
         sidelobe_attenuation_db=rng.choice([0, 30, 100]),
         bandwidth_mhz=rng.choice([0.001, 10, 1e5]),
+        power_trim_db=rng.choice([0, 3, 20, 100]),
+        fade_margin_db=rng.choice([0, 3, 50]),
+        channels=int(rng.choice([1, 2, 8])),
     )
     made = plan(layout(seed, rng.integers(2, 30), rng.choice(SHAPES)), radio=radio)
     assert (made.method, made.splits) == ("diffusion", [])

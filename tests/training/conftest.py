@@ -1,13 +1,13 @@
 import pytest
 import torch
 
-from meshsteer.training.data import write_lessons
+from meshsteer.training.data import write_networks
 
 
 @pytest.fixture(scope="session")
 def data_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("lessons") / "data.jsonl"
-    list(write_lessons(path, 60, moves_a_node=100))
+    path = tmp_path_factory.mktemp("networks") / "data.jsonl"
+    list(write_networks(path, 60, moves_a_node=100))
     return path
 
 

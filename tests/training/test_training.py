@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -15,10 +16,9 @@ from meshsteer.diffusion.sampler import Sampler
 from meshsteer.diffusion.torch_backend import TorchBackend
 from meshsteer.radio.nodes import Node
 from meshsteer.training import fitting, losses
-from meshsteer.training.data import Lesson, read_lessons, write_lessons
+from meshsteer.training.data import FixedPowerRadio, LabelledNetwork, draw_network, read_networks, write_networks
 from meshsteer.training.examples import collate, make_examples
 from meshsteer.training.recipes import PAPER, Recipe
-from tests.planned import RADIO
 from tests.support.onnx_graphs import sizes_used_as_data
 
 SMALL = Recipe(model=ModelConfig(width=16, blocks=1, cam="softmax"), updates=40, nodes_a_batch=64, first_rate=0.05)
@@ -31,8 +31,16 @@ def meshsteer_model(*words):
 def test_data_carries_on_after_a_cut_off_line(data_file, tmp_path):
     lines = data_file.read_bytes().splitlines(keepends=True)
     (tmp_path / "cut").write_bytes(b"".join(lines[:3]) + lines[3][:50])
-    assert list(write_lessons(tmp_path / "cut", 6, workers=2, moves_a_node=100)) == [4, 5, 6]
+    assert list(write_networks(tmp_path / "cut", 6, workers=2, moves_a_node=100)) == [4, 5, 6]
     assert (tmp_path / "cut").read_bytes() == b"".join(lines[:6])
+
+
+def test_a_line_that_names_no_trim_is_for_fixed_powers(data_file):
+    lines = [json.loads(line) for line in data_file.read_text().splitlines()]
+    assert {name for line in lines for name in line["radio"]} == {"max_range_m", "beamwidth_deg"}
+    for network in read_networks(data_file):
+        assert network.radio == draw_network(network.seed)[1]
+        assert (network.radio.power_trim_db, network.radio.fade_margin_db, network.radio.channels) == (0, 0, 1)
 
 
 def test_another_file_is_refused_and_left_whole(tmp_path):
@@ -45,27 +53,27 @@ def test_another_file_is_refused_and_left_whole(tmp_path):
 
 def test_a_resumed_run_is_the_same_run_and_it_learns(data_file, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "_SAVE_EVERY", 5)
-    lessons, seen = read_lessons(data_file), []
+    networks, seen = read_networks(data_file), []
 
     def stop(_):
         seen.append(fitting.load_run(tmp_path / "stopped")[2]["held_out"])
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        fitting.train(SMALL, lessons, tmp_path / "stopped", report=stop)
+        fitting.train(SMALL, networks, tmp_path / "stopped", report=stop)
     for name in ("stopped", "whole"):
-        fitting.train(SMALL, lessons, tmp_path / name)
+        fitting.train(SMALL, networks, tmp_path / name)
     stopped, whole = (fitting.load_run(tmp_path / name)[2] for name in ("stopped", "whole"))
     torch.testing.assert_close(stopped["model"], whole["model"])
     assert whole["held_out"]["links"] < seen[0]["links"]
     with pytest.raises(ValueError, match="another recipe"):
-        fitting.train(SMALL.model_copy(update={"seed": 1}), lessons, tmp_path / "whole")
+        fitting.train(SMALL.model_copy(update={"seed": 1}), networks, tmp_path / "whole")
 
 
 @pytest.fixture(scope="module")
 def exported(data_file, tmp_path_factory):
     run_dir = tmp_path_factory.mktemp("run")
-    fitting.train(SMALL, read_lessons(data_file), run_dir)
+    fitting.train(SMALL, read_networks(data_file), run_dir)
     assert meshsteer_model("export", "--run", run_dir, "--out", run_dir / "out").exit_code == 0
     return run_dir / "out"
 
@@ -85,8 +93,8 @@ def test_a_model_is_exported_again_from_its_weights(exported, tmp_path):
 
 
 def test_an_export_matches_torch_at_every_size(data_file, exported):
-    lessons = read_lessons(data_file)
-    examples = make_examples(lessons[:12], SMALL.model)
+    networks = read_networks(data_file)
+    examples = make_examples(networks[:12], SMALL.model)
     assert len({len(example.slots) for example in examples}) > 3
     jobs = [make_job(example.graph, 1.0, 1, np.random.default_rng(0)) for example in examples]
     onnx, eager = (load_sampler(backend, "cpu", exported).sample(jobs) for backend in ("onnx", "torch"))
@@ -98,7 +106,7 @@ def test_the_papers_preset_trains_and_samples_all_pairs(data_file, tmp_path):
     result = meshsteer_model("train", "--preset", "paper", "--updates", 3, "--data", data_file, "--run", tmp_path)
     assert "update 3 of 3" in result.stdout
     _, model, _ = fitting.load_run(tmp_path)
-    (example,) = make_examples([next(one for one in read_lessons(data_file) if len(one.nodes) == 16)], PAPER.model)
+    (example,) = make_examples([next(one for one in read_networks(data_file) if len(one.nodes) == 16)], PAPER.model)
     job = make_job(example.graph, PAPER.model.link_surplus, 50, np.random.default_rng(0))
     (sample,) = Sampler(TorchBackend(model), PAPER.model).sample([job])
     assert sample.states.shape == (50, 1 + 120 + 16)
@@ -108,8 +116,9 @@ def test_the_papers_preset_trains_and_samples_all_pairs(data_file, tmp_path):
 def test_the_added_losses_have_the_papers_values():
     points = [(0, 0), (-100, 1000), (100, 1000)]
     nodes = [Node(id=str(i), x_m=x, y_m=y) for i, (x, y) in enumerate(points)]
-    lesson = Lesson(seed=0, radio=RADIO, nodes=nodes, links=[(0, 1), (0, 2)], slots=[0, 1, 0])
-    graph, links, slots = collate(make_examples([lesson], ModelConfig()), "cpu")
+    radio = FixedPowerRadio(max_range_m=2000)
+    network = LabelledNetwork(seed=0, radio=radio, nodes=nodes, links=[(0, 1), (0, 2)], slots=[0, 1, 0])
+    graph, links, slots = collate(make_examples([network], ModelConfig()), "cpu")
     wiring, links = Wiring(graph), links[..., None]
     assert losses.parity_loss(links, slots[..., None], wiring) == pytest.approx(1 / 3)
     assert losses.sector_loss(links, wiring) == pytest.approx(1 / 3)

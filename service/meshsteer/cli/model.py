@@ -31,14 +31,14 @@ def data(
     count: Annotated[int, typer.Option(min=1, help="Networks that the file should hold.")] = 14_000,
     workers: Annotated[int, typer.Option(min=1, help="Cores to use.")] = 2,
 ) -> None:
-    """Draw networks and find a good topology for each. Run it again to carry on."""
+    """Draw networks and find a good topology for each, at fixed powers on one channel. Run it again to carry on."""
     from rich.progress import Progress
 
-    from meshsteer.training.data import write_lessons
+    from meshsteer.training.data import write_networks
 
     with _explained(), Progress() as progress:
         task = progress.add_task("Networks", total=count)
-        for done in write_lessons(data_file, count, workers):
+        for done in write_networks(data_file, count, workers):
             progress.update(task, completed=done)
 
 
@@ -54,12 +54,12 @@ def train(
     """Train a denoiser. Run it again to carry on from the last checkpoint."""
     with _explained():
         from meshsteer.training import fitting
-        from meshsteer.training.data import read_lessons
+        from meshsteer.training.data import read_networks
         from meshsteer.training.recipes import RECIPES
 
         fitting.set_up_torch(device, threads)
         recipe = RECIPES[preset].model_copy(update={"updates": updates} if updates else {})
-        fitting.train(recipe, read_lessons(data_file), run_dir, device, typer.echo)
+        fitting.train(recipe, read_networks(data_file), run_dir, device, typer.echo)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Lessons as the model reads them, in batches."""
+"""Labelled networks as the model reads them, in batches."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from meshsteer.planning.candidates import find_candidates
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.restrictions import Restrictions
 from meshsteer.radio.scene import Scene
-from meshsteer.training.data import Lesson
+from meshsteer.training.data import LabelledNetwork
 
 
 class Example(NamedTuple):
@@ -42,16 +42,16 @@ def whole_graph(scene: Scene, ends: Ints, antennas: Ints, config: ModelConfig) -
     return build_graph(scene, np.arange(scene.size), ends, antennas * config.sector_features, config.peers_a_port)
 
 
-def make_examples(lessons: Sequence[Lesson], config: ModelConfig) -> list[Example]:
+def make_examples(networks: Sequence[LabelledNetwork], config: ModelConfig) -> list[Example]:
     examples = []
-    for lesson in lessons:
-        if lesson.links:
-            scene = Scene(lesson.nodes, lesson.radio)
+    for network in networks:
+        if network.links:
+            scene = Scene(network.nodes, network.radio)
             graph = whole_graph(scene, *model_pairs(scene, config), config)
             links = np.zeros(len(graph.links), np.float32)
-            links[graph.link_between[tuple(np.transpose(lesson.links))]] = 1
+            links[graph.link_between[tuple(np.transpose(network.links))]] = 1
             links[0] = 0
-            examples.append(Example(graph, links, np.array(lesson.slots, np.float32)))
+            examples.append(Example(graph, links, np.array(network.slots, np.float32)))
     return examples
 
 

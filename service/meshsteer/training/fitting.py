@@ -17,7 +17,7 @@ from meshsteer.diffusion.net.denoiser import Denoiser
 from meshsteer.diffusion.net.wiring import Wiring
 from meshsteer.training import losses
 from meshsteer.training.autoencoders import Autoencoder
-from meshsteer.training.data import Lesson
+from meshsteer.training.data import LabelledNetwork
 from meshsteer.training.examples import Batch, Example, collate, make_examples, plan_epoch
 from meshsteer.training.muon import Muon
 from meshsteer.training.recipes import Recipe
@@ -52,7 +52,7 @@ def load_run(run_dir: Path) -> tuple[Recipe, Denoiser | Autoencoder, dict[str, A
 
 def train(
     recipe: Recipe,
-    lessons: Sequence[Lesson],
+    networks: Sequence[LabelledNetwork],
     run_dir: Path,
     device: str = "cpu",
     report: Callable[[str], None] = print,
@@ -68,7 +68,7 @@ def train(
     optimisers = _optimisers(recipe, model.to(device).train())
     for optimiser, state in zip(optimisers, saved["optimisers"], strict=False):
         optimiser.load_state_dict(state)
-    examples = make_examples([one for one in lessons if recipe.only_size in (None, len(one.nodes))], recipe.model)
+    examples = make_examples([one for one in networks if recipe.only_size in (None, len(one.nodes))], recipe.model)
     if len(examples) < 2:
         raise ValueError(f"training needs at least 2 networks with links, and the data has {len(examples)}")
     held_count = max(1, int(_HELD_OUT * len(examples)))

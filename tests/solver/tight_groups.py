@@ -4,9 +4,9 @@ from itertools import permutations
 
 import numpy as np
 
-from meshsteer.radio.budget import link_snr, signals
+from meshsteer.problem.evaluation import evaluate
+from meshsteer.problem.solution import Solution
 from meshsteer.radio.scene import Scene
-from meshsteer.radio.topology import Topology
 from meshsteer.simulation.layouts import nodes_at
 from tests.planned import RADIO
 
@@ -20,8 +20,9 @@ def tight_groups(rng, count, group_count):
 
 
 def can_be_connected(points_m, headings_deg):
-    """Whether the links of any spanning tree all work. A tree that has a weak link is grown no further."""
+    """Whether the links of any spanning tree all work at fixed powers. A tree that has a weak link is grown no further."""
     scene = Scene(nodes_at(points_m, headings_deg), RADIO)
+    budget = scene.budget
     # Each arc is a link through one choice of antennas, from its end in slot 0.
     arcs = np.array(
         [
@@ -39,10 +40,9 @@ def can_be_connected(points_m, headings_deg):
         if slots[both[:, 0]].any():
             heard[one, other] = heard[other, one] = np.inf
         else:
-            heard[one, other], heard[other, one] = signals(
-                scene.channel, Topology(both[:, :2], both[:, 2:], slots)
-            ).heard
-    bearable = np.array([link_snr(scene.channel, a, b) / scene.channel.min_sinr - 1 for a, b, *_ in arcs])[:, None]
+            solution = Solution.untuned(both[:, :2].copy(), both[:, 2:].copy(), slots)
+            heard[one, other], heard[other, one] = evaluate(budget, solution).noise - 1
+    bearable = np.minimum(budget.full_snr(arcs[:, :2]), budget.max_snr) / budget.threshold - 1
 
     def grow(tree, reached, open_arcs, spare):
         if reached.all():
@@ -60,4 +60,4 @@ def can_be_connected(points_m, headings_deg):
         return False
 
     # Inverting every slot changes nothing, so node 0 stays in slot 0.
-    return grow([], np.arange(scene.size) == 0, np.flatnonzero(arcs[:, 1] != 0), bearable.repeat(2, 1))
+    return grow([], np.arange(scene.size) == 0, np.flatnonzero(arcs[:, 1] != 0), bearable)

@@ -5,18 +5,18 @@ from itertools import count
 import numpy as np
 import pytest
 
-from meshsteer.planning import stopwatch
 from meshsteer.planning.options import Options
 from meshsteer.planning.problem import Problem
 from meshsteer.simulation.layouts import nodes_at
-from tests.planned import FAST, RADIO, layout, planner
-from tests.planning.search.tight_groups import tight_groups
+from meshsteer.solver import stopwatch
+from tests.planned import FAST, FIXED_POWERS, RADIO, layout, planner
+from tests.solver.tight_groups import tight_groups
 
 PROBLEMS = {
-    "ordinary": (layout(0), FAST),
-    "in patches": (layout(0, 210), FAST),
-    "rescued": (nodes_at(*tight_groups(np.random.default_rng(2), 6, 2)), FAST),
-    "timed": (layout(0), Options(time_budget_ms=60_000)),
+    "ordinary": (RADIO, layout(0), FAST),
+    "in patches": (RADIO, layout(0, 210), FAST),
+    "rescued": (FIXED_POWERS, nodes_at(*tight_groups(np.random.default_rng(2), 6, 2)), FAST),
+    "timed": (RADIO, layout(0), Options(time_budget_ms=60_000)),
 }
 
 
@@ -32,7 +32,7 @@ def planned(name, leaving_at=None):
         if next(calls) == leaving_at:
             raise CallerLeftError
 
-    return planner().plan(Problem(RADIO, *PROBLEMS[name], checkpoint=checkpoint)).plan, next(calls)
+    return planner().plan(Problem(*PROBLEMS[name], checkpoint=checkpoint)).plan, next(calls)
 
 
 @pytest.mark.parametrize("name", ["ordinary", "in patches", "rescued"])

@@ -1,17 +1,22 @@
-"""The estimate of gateway traffic, against a linear program."""
+"""The estimates of capacity, against a linear program."""
 
 import numpy as np
 import pytest
 
 from benchmarks.flow import concurrent_flow_mbps
-from meshsteer.planning.candidates import find_candidates
-from meshsteer.planning.capacity import estimate_gateway_traffic_mbps
-from meshsteer.planning.constraints import Constraints
-from meshsteer.planning.greedy import plan_greedily
-from meshsteer.planning.restrictions import Restrictions
-from meshsteer.radio.budget import signals
+from benchmarks.scoring import delivered
+from meshsteer.planning.compiling import free_instance
+from meshsteer.problem.capacity import estimate_gateway_traffic_mbps
+from meshsteer.problem.evaluation import evaluate
 from meshsteer.radio.scene import Scene
-from tests.planned import RADIO, layout
+from meshsteer.solver.greedy import plan_greedily
+from tests.planned import RADIO, layout, plan
+
+
+def test_the_tightest_cut_is_close_above_the_true_capacity():
+    ratios = [made.estimated_capacity_mbps / delivered(made) for made in (plan(layout(seed, 24)) for seed in range(10))]
+    assert min(ratios) > 0.9999
+    assert np.mean(ratios) < 1.03
 
 
 @pytest.mark.parametrize("gateway_count", [1, 2, 5])
@@ -19,14 +24,14 @@ def test_gateway_traffic_is_close_above_the_true_figure(gateway_count):
     ratios = []
     for seed in range(12):
         size = 10 + 2 * seed
-        restrictions = Restrictions(Scene(layout(seed, size), RADIO), Constraints())
-        candidates, scene = find_candidates(restrictions), restrictions.scene
-        topology = candidates.topology(plan_greedily(restrictions, candidates))
-        rate_mbps = signals(scene.channel, topology).rate_mbps
+        scene = Scene(layout(seed, size), RADIO)
+        instance = free_instance(scene)
+        solution = instance.candidates.solution(plan_greedily(instance))
+        rate_mbps = evaluate(scene.budget, solution).rate_mbps
         is_gateway = np.random.default_rng(seed).permutation(size) < gateway_count
         if rate_mbps.all() and not scene.island.any():
-            true_mbps = concurrent_flow_mbps(size, topology.ends, rate_mbps, 1.0 * (is_gateway[:, None] ^ is_gateway))
-            ratios.append(estimate_gateway_traffic_mbps(scene.island, topology.ends, rate_mbps, is_gateway) / true_mbps)
+            true_mbps = concurrent_flow_mbps(size, solution.ends, rate_mbps, 1.0 * (is_gateway[:, None] ^ is_gateway))
+            ratios.append(estimate_gateway_traffic_mbps(scene.island, solution.ends, rate_mbps, is_gateway) / true_mbps)
     assert len(ratios) > 5
     assert min(ratios) > 0.9999
     assert np.mean(ratios) < 1.03
