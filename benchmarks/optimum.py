@@ -56,8 +56,8 @@ def cut_bounds_mbps(budget: LinkBudget, links: Solution, chosen: Bools) -> Float
     return np.asarray(bounds_mbps * ((sinr >= budget.threshold) | (active == 0)).all(1))
 
 
-def optimum_mbps(scene: Scene) -> float:
-    """Over all slots and all sets of links, shared antennas included, for a layout of one island."""
+def optimum_mbps(scene: Scene, may_share: bool = True) -> float:
+    """Over all slots and all sets of links, for a layout of one island. 0 if no set joins it by working links."""
     candidates = find_candidates(Restrictions(scene, Constraints()), breadth="all")
     choices, bounds_mbps = [], []
     for others in subsets(scene.size - 1):  # inverting every slot changes nothing, so node 0 stays in slot 0
@@ -65,6 +65,9 @@ def optimum_mbps(scene: Scene) -> float:
         links = Solution.untuned(candidates.ends, candidates.antennas, slots).only(slots[candidates.ends].sum(1) == 1)
         if len(links.ends) >= scene.size - 1:
             chosen = subsets(len(links.ends))
+            if not may_share:
+                uses_port = (links.ports[..., None] == np.unique(links.ports)).sum(1)  # [links, ports]
+                chosen = chosen[(chosen @ uses_port).max(1) == 1]
             bounds = cut_bounds_mbps(scene.budget, links, chosen)
             choices += [(links, row) for row in chosen[bounds > 0]]
             bounds_mbps += bounds[bounds > 0].tolist()
@@ -80,25 +83,23 @@ def optimum_mbps(scene: Scene) -> float:
 
 def main(layouts: int = 200, seed: int = 8238) -> None:
     planner, scenes = Planner(load_sampler()), joined_scenes(NODES, layouts, seed, radio=RADIO)
-    optima = [(scene, mbps) for scene in scenes if (mbps := optimum_mbps(scene))]
+    optima_mbps = {may_share: np.array([optimum_mbps(s, may_share) for s in scenes]) for may_share in (True, False)}
 
     def rows() -> Iterator[dict[str, object]]:
         for margin_db, effort in product((RADIO.fade_margin_db, 0.0), ("best", "balanced")):
             radio, options = RADIO.model_copy(update={"fade_margin_db": margin_db}), Options(effort=effort)
-            gaps = np.array(
-                [
-                    1 - delivered(planner.plan(Problem(radio, scene.nodes, options)).plan) / mbps
-                    for scene, mbps in optima
-                ]
-            )
-            yield {
-                "Effort": f"`{effort}`",
-                "`fade_margin_db`": f"{margin_db:g}",
-                "Layouts": len(gaps),
-                "Mean shortfall %": f"{100 * gaps.mean():.2f} ±{100 * gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}",
-                "Worst %": f"{100 * gaps.max():.1f}",
-                "Optimal %": f"{100 * np.mean(gaps < 10 * _TOLERANCE):.0f}",
-            }
+            found_mbps = np.array([delivered(planner.plan(Problem(radio, s.nodes, options)).plan) for s in scenes])
+            for may_share, best_mbps in optima_mbps.items():
+                gaps = 1 - found_mbps[best_mbps > 0] / best_mbps[best_mbps > 0]
+                yield {
+                    "Effort": f"`{effort}`",
+                    "`fade_margin_db`": f"{margin_db:g}",
+                    "Against the best with": "any antennas" if may_share else "no shared antenna",
+                    "Layouts": len(gaps),
+                    "Mean shortfall %": f"{100 * gaps.mean():.2f} ±{100 * gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}",
+                    "Worst %": f"{100 * gaps.max():.1f}",
+                    "At least as good %": f"{100 * np.mean(gaps < 10 * _TOLERANCE):.0f}",
+                }
 
     print_table(rows())
 

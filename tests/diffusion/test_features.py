@@ -29,4 +29,8 @@ def test_the_interference_feature_agrees_with_the_evaluation(seed, count, shape)
     spin = torch.from_numpy(2 * solution.slots - 1).float()[None, :, None]
     heard = _heard(graph, Wiring(graph), belief, spin)[0, rows].numpy()
     sinr = arrays.links[rows, SNR, None] / (1 + heard[..., 0] + heard[..., 2])
-    assert np.flip(sinr, 1) == pytest.approx(evaluate(scene.budget, solution).sinr, rel=1e-3)
+    for link, side in np.ndindex(solution.ends.shape):
+        # The feature leaves out what a link's own sender sends to its other peers.
+        counted = (solution.ends != solution.ends[link, side]).all(1) | (np.arange(len(rows)) == link)
+        expected = evaluate(scene.budget, solution.only(counted)).sinr[counted[:link].sum(), side]
+        assert sinr[link, 1 - side] == pytest.approx(expected, rel=1e-3)

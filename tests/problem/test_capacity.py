@@ -10,11 +10,13 @@ from meshsteer.problem.capacity import estimate_gateway_traffic_mbps
 from meshsteer.problem.evaluation import evaluate
 from meshsteer.radio.scene import Scene
 from meshsteer.solver.greedy import plan_greedily
-from tests.planned import RADIO, layout, plan
+from tests.planned import FIXED_POWERS, RADIO, layout, plan
 
 
-def test_the_tightest_cut_is_close_above_the_true_capacity():
-    ratios = [made.estimated_capacity_mbps / delivered(made) for made in (plan(layout(seed, 24)) for seed in range(10))]
+@pytest.mark.parametrize("radio", [RADIO, FIXED_POWERS], ids=["trimmed", "fixed"])
+def test_the_tightest_cut_is_close_above_the_true_capacity(radio):
+    plans = [plan(layout(seed, 24), radio=radio) for seed in range(10)]
+    ratios = [made.estimated_capacity_mbps / delivered(made) for made in plans]
     assert min(ratios) > 0.9999
     assert np.mean(ratios) < 1.03
 

@@ -13,7 +13,7 @@ from tests.planned import FAST, FIXED_POWERS, RADIO, layout, planner
 from tests.solver.tight_groups import tight_groups
 
 PROBLEMS = {
-    "ordinary": (RADIO, layout(0), FAST),
+    "ordinary": (RADIO, layout(0), Options()),
     "in patches": (RADIO, layout(0, 210), FAST),
     "rescued": (FIXED_POWERS, nodes_at(*tight_groups(np.random.default_rng(2), 6, 2)), FAST),
     "timed": (RADIO, layout(0), Options(time_budget_ms=60_000)),

@@ -20,7 +20,7 @@ def tight_groups(rng, count, group_count):
 
 
 def can_be_connected(points_m, headings_deg):
-    """Whether the links of any spanning tree all work at fixed powers. A tree that has a weak link is grown no further."""
+    """Whether the links of any spanning tree all work at fixed powers. A tree with a weak link is grown no further."""
     scene = Scene(nodes_at(points_m, headings_deg), RADIO)
     budget = scene.budget
     # Each arc is a link through one choice of antennas, from its end in slot 0.
