@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.layouts import solution_of
+from benchmarks.scoring import delivered
 from meshsteer.planning.compiling import compile_instance
 from meshsteer.planning.constraints import Constraints
 from meshsteer.planning.options import Options
@@ -21,10 +22,9 @@ from meshsteer.solver.params import PowerParams, ScoreParams, SolveParams
 from meshsteer.solver.solve import solve
 
 GREEDY = Options(method="greedy")
-# The rival is judged by capacity alone, so it gives none up for the sum rate or for a fade margin.
-_FOR_CAPACITY = SolveParams(
-    score=ScoreParams(sum_rate=0.0, fades=0.0), powers=PowerParams(first_steps=60, last_steps=1000)
-)
+# The rival is judged by capacity alone. No one score gives the most on every layout, so it has the best of these.
+_SCORES = (ScoreParams(), ScoreParams(sum_rate=0.0), ScoreParams(sum_rate=0.0, fades=0.0, weak_link=0.01))
+_POWERS = PowerParams(first_steps=60, last_steps=1000)
 _MOVES_A_NODE = 500
 
 
@@ -34,6 +34,10 @@ def greedy_plan(nodes: Sequence[Node], radio: Radio) -> Plan:
 
 def tuned(plan: Plan, nodes: Sequence[Node], radio: Radio) -> Plan:
     """The plan's links, antennas and slots, with the best channels and powers that a long search finds."""
+    return max((_tuned_by(SolveParams(score, powers=_POWERS), plan, nodes, radio) for score in _SCORES), key=delivered)
+
+
+def _tuned_by(params: SolveParams, plan: Plan, nodes: Sequence[Node], radio: Radio) -> Plan:
     scene = Scene(nodes, radio)
     links, restrictions = solution_of(scene, plan), Restrictions(scene, Constraints())
     pinned = np.ones(len(links.ends), bool)
@@ -42,7 +46,7 @@ def tuned(plan: Plan, nodes: Sequence[Node], radio: Radio) -> Plan:
     )
     start = Selection(pinned.copy(), links.channels, links.backoff_db, links.slots.copy())
     work = Budget(_MOVES_A_NODE * scene.size)
-    found = solve(compile_instance(restrictions, candidates), start, work, 0, _FOR_CAPACITY).selection
+    found = solve(compile_instance(restrictions, candidates), start, work, 0, params).selection
     running = [
         RunningLink(
             a=link.a.node,
