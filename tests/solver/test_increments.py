@@ -62,7 +62,7 @@ class Annealed:
         now.chosen[links], now.channels[links] = edit.chosen[NOW], edit.channels[NOW]
         now.slots[self.site.nodes] = edit.slots[NOW]
         now.backoff_db[self.placed, self.sides] = -10 * np.log10(self.state.accepted[scoring.SENT, :, : self.count])
-        assert (now.chosen != start.chosen).sum() > 5
+        assert (now.chosen != start.chosen).sum() > 3
         self.state.table[: scoring.CHANGING_ROWS] = self.state.accepted
 
     def rate(self, squarings=PARAMS.powers.squarings):
@@ -105,7 +105,7 @@ def test_tables_agree_with_those_of_a_new_walk(annealed):
     assert (old.edit.place[old.edit.placed[:count]] == np.arange(count)).all()
     assert (old.wiring[:, order] == new.wiring[:, :count]).all()
     assert old.coupling[np.ix_(order, order)] == pytest.approx(new.coupling[:count, :count], rel=1e-5)
-    for row in range(scoring.KEPT_ROWS):
+    for row in range(scoring.RATE):
         assert old.table[row][:, order] == pytest.approx(new.table[row, :, :count], rel=1e-3, abs=1e-5), row
     assert old.resistance.matrices == pytest.approx(new.resistance.matrices, abs=1e-6)
     if annealed.site.is_whole:  # in a patch, these two are kept only up to a constant

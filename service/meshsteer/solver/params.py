@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class ScoreParams(NamedTuple):
-    """The weights of logs and of fades are multiplied by the nodes over 32, so that one link is worth about as much in any network."""
+    """The weights of logs and of fades grow with the nodes, so that one link is worth about as much in any network."""
 
     cuts: float = 1.0  # for the log of the capacity, by the tightest cuts
     conductance: float = 0.12  # for its log

@@ -67,7 +67,7 @@ class Patch(NamedTuple):
 def compile_patch(
     instance: Instance, selection: Selection, nodes: Ints, chances: Floats, fragility: Floats, params: SolveParams
 ) -> tuple[Patch, Ints]:
-    """The patch, and which candidates it has. `chances` say how often to try each; `fragility` is as in `Surroundings`."""
+    """The patch, and which candidates it has. `chances` say how often to try each. For `fragility`: `Surroundings`."""
     candidates, budget, prices = instance.candidates, instance.budget.among(nodes), instance.prices
     local = np.full(instance.size, -1)
     local[nodes] = np.arange(len(nodes))

@@ -88,7 +88,7 @@ class Search:
         return [walks[index].best() for index in np.argsort(scores)[::-1]]
 
     def _patch_over(self, selection: Selection, part: Ints, share: float) -> Selection:
-        """Cool in rounds. Each cuts the part up anew, so that no link stays on a seam. The last ones tune powers alone."""
+        """Cool in rounds. Each cuts the part up anew, so that no link stays on a seam. The last tune powers alone."""
         instance, params = self.instance, self.params
         movable = part[instance.movable[part]]
         nodes = np.intersect1d(part, instance.nearest[movable, : _PATCH_NEIGHBOURS + 1])
