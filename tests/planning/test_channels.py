@@ -77,3 +77,8 @@ def test_a_small_move_retunes_few_links():
         second = plan(moved, Options(), THREE, after=(nodes, first))
         retunes, links = retunes + second.churn.retunes, links + len(links_of(first) & links_of(second))
     assert retunes < 0.02 * links
+
+
+def test_disabling_a_channel_that_the_radio_lacks_is_flagged():
+    made = plan(layout(0), radio=TWO, constraints=Constraints(disabled_channels=[0, 2]))
+    assert [(entry.constraint, entry.reason) for entry in made.unmet] == [("disabled_channels", "no_such_channel")]

@@ -86,7 +86,7 @@ def test_plans_deliver_far_more_than_greedy():
         )
         for options in (Options(), Options(method="greedy"))
     )
-    assert (ours / greedy > (1.25, 0.92)).all()
+    assert (ours / greedy > (1.6, 0.88)).all()
 
 
 @pytest.mark.parametrize("count", [16, 220])

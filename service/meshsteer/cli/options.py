@@ -18,7 +18,7 @@ RangeM = Annotated[float, Option("--range-m", help="The radio's greatest range, 
 BeamwidthDeg = Annotated[float | None, Option(help="Width of a beam.", show_default="60")]
 Channels = Annotated[int | None, Option(help="How many channels links may use, up to 8.", show_default="1")]
 PowerTrimDb = Annotated[
-    float | None, Option(help="How far the planner may turn a beam's power down; 0 forbids it.", show_default="20")
+    float | None, Option(help="How far the planner may turn a beam down to spare other links.", show_default="20")
 ]
 Method = Annotated[
     Literal["diffusion", "search", "greedy"] | None, Option(help="What chooses the links.", show_default="diffusion")

@@ -111,7 +111,6 @@ def adopt(draft: Draft, request: AdoptRequest, wall_s: float) -> list[Rejection]
 
 def suppose(draft: Draft, request: WhatIfRequest, wall_s: float) -> None:
     state, now_s = draft.state, draft.state.now_s(wall_s)
-
     state.settings = state.settings.model_copy(
         update={"radio": request.radio or state.settings.radio, "options": request.options or state.settings.options}
     )

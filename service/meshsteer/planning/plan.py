@@ -66,11 +66,13 @@ class DroppedLink(Pair):
 class UnmetConstraint(Message):
     """An operator's entry that the plan does not carry out."""
 
-    constraint: Literal["pinned", "banned", "locked_slots", "disabled_antennas", "drained", "gateways"]
+    constraint: Literal[
+        "pinned", "banned", "locked_slots", "disabled_antennas", "disabled_channels", "drained", "gateways"
+    ]
     nodes: list[NodeId]
     """Those that the entry names."""
-    reason: Literal["unknown_node", "no_such_antenna", "frozen"]
-    """The entry waits for a node that is not in the plan, an antenna that its node lacks, or the freeze to end."""
+    reason: Literal["unknown_node", "no_such_antenna", "no_such_channel", "frozen"]
+    """The entry waits for a node, an antenna or a channel that the network lacks, or for the freeze to end."""
 
 
 class GuessedHeight(Message):

@@ -78,7 +78,7 @@ class Outcome:
     stage_seconds: dict[str, float]
     """Time by stage, of `candidates`, `diffusion`, `correction`, `search`, `check` and `steering`."""
     corrections: dict[str, int]
-    """Links that the correction changed in the chosen sample, by `slot`, `sector`, `weak` and `reconnect`."""
+    """Links that the correction changed in the first sample, by `slot`, `sector`, `weak` and `reconnect`."""
     model_failed: bool
     """This plan asked for the model, and had to do without."""
     held_back: list[str]

@@ -21,6 +21,9 @@ def find_unmet(constraints: Constraints, restrictions: Restrictions, solution: S
             for entry in constraints.disabled_antennas
             if entry.node in scene.index and scene.scan_limit_deg[scene.index[entry.node], entry.antenna] < 0
         ],
+        "no_such_channel": [
+            ("disabled_channels", []) for channel in constraints.disabled_channels if channel >= scene.radio.channels
+        ],
         "frozen": list(_stopped_by_freeze(restrictions, solution)) if constraints.frozen else [],
     }
     return [

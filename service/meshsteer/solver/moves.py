@@ -20,7 +20,8 @@ def make_move(patch: Patch, edit: Edit, params: MoveParams, rng: Generator) -> b
         touch(edit, link)
         edit.channels[NOW, link] = ANY_CHANNEL
         is_alone = edit.load[patch.ports[link, 0]] + edit.load[patch.ports[link, 1]] == 2
-        return bool(is_alone and edit.counts[PLACED])
+        is_near = patch.movable[patch.ends[link, 0]] or patch.movable[patch.ends[link, 1]]
+        return bool(is_alone and is_near and edit.counts[PLACED])
     link = patch.menu[below(rng, len(patch.menu))]
     while chosen[link] and uniform(rng) > params.drop:
         link = patch.menu[below(rng, len(patch.menu))]

@@ -1,4 +1,4 @@
-"""Every constant that was tuned, in one place.
+"""The solver's tuned constants. Those that only shape a kernel's arithmetic stand beside it.
 
 Prices are in units of the *score* that the search raises. At 32 nodes, 0.01 of it is about one per cent of capacity.
 """
@@ -13,8 +13,8 @@ class ScoreParams(NamedTuple):
     conductance: float = 0.12  # for its log
     patch_cuts: float = 1.5  # in place of those two, in a patch of a larger part
     patch_conductance: float = 1.5
-    sum_rate: float = 0.22  # for its log
-    sum_rate_when_sticky: float = 0.3  # or old links would be kept however little they carry
+    sum_rate: float = 0.3  # for its log
+    sum_rate_when_sticky: float = 0.5  # or old links would be kept however little they carry
     fades: float = 0.1  # against the chance that a fade cuts nodes off
     fades_when_sticky: float = 0.3
     rings: float = 0.008  # for the log of the count of spanning trees
@@ -22,12 +22,14 @@ class ScoreParams(NamedTuple):
     weak_link: float = 0.05  # against each end's being under the threshold, and again for each 3 dB under
     weak_bridge: float = 10.0  # times that, where nodes depend on the link
     shared_antenna: float = 0.04
+    shared_antenna_when_sticky: float = 0.15  # or sharing would be a cheap way to keep a link
+    small_nodes: int = 16  # with fewer, the lesser terms and the heat shrink too, or they would drown the capacity
     outside_link: float = 0.005  # for the log of each rate of a link outside the patch
 
 
 class MoveParams(NamedTuple):
     drop: float = 0.2  # the chance of going on with a link that is already there: few drops pay
-    share: float = 0.02  # the chance of leaving the links on an antenna that a new link needs
+    share: float = 0.1  # the chance of leaving the links on an antenna that a new link needs
     spread: float = 0.45  # the chance that a slot flip takes a linked neighbour along
     refill: float = 5.0  # times a candidate's chance: its odds of filling a freed antenna, against 1 for none
     rejoin: float = 1.0  # the chance of mending a move that splits the network, instead of giving it up
@@ -68,11 +70,11 @@ class SearchParams(NamedTuple):
 class UpdateParams(NamedTuple):
     """The prices are for a stickiness of 1, which the default stability gives a restless network."""
 
-    kept_link: float = 0.09
+    kept_link: float = 0.11
     new_link: float = 0.03
     slot_flip: float = 0.035
     handover: float = 0.004
-    retune: float = 0.1
+    retune: float = 0.15
     flapping: float = 1.0  # for each plan running in which a link has crossed a sector's edge
     flapping_deg: float = 2.5
     fragile: float = 0.004  # for a link at the edge of its sector or its range
@@ -117,8 +119,8 @@ class SolveParams(NamedTuple):
     model: ModelParams = ModelParams()
     sizes: tuple[int, ...] = (2, 16, 32, 64, 128, 256, 1024, 2048)
     efforts: dict[str, EffortParams] = {
-        "fast": EffortParams(1, 1, (50, 150, 400, 1500, 4e3, 1e4, 3e4, 5e4)),
-        "balanced": EffortParams(3, 1, (300, 3400, 6e3, 8e3, 9e3, 6e4, 1.8e5, 2.2e5)),
+        "fast": EffortParams(1, 1, (150, 150, 400, 1500, 4e3, 1e4, 3e4, 5e4)),
+        "balanced": EffortParams(3, 1, (900, 3400, 6e3, 8e3, 9e3, 6e4, 1.8e5, 2.2e5)),
         "best": EffortParams(6, 8, (2e3, 1e5, 3e5, 6e5, 5e5, 6e5, 6e5, 6e5)),
     }
     # Finding a good topology near the previous one is harder than finding any good one.

@@ -32,6 +32,7 @@ class Weights(NamedTuple):
     weak_bridge: float
     shared_antenna: float
     retune: float
+    heat: float  # what the search's temperatures are multiplied by
     hope: float
     least_sinr: float
     safe_sinr: float  # with the fade margin
@@ -48,6 +49,7 @@ class Patch(NamedTuple):
     port_links: Ints  # the candidates of each port in turn
     fixed: Bools  # [candidates], which no move adds or drops
     locked: Bools  # [nodes], which no move flips
+    movable: Bools  # [nodes], whose links may be retuned
     drained: Bools  # [nodes]
     group: Ints  # [nodes], the least node that links outside the patch join each to
     outside_load: Ints  # [ports]
@@ -109,6 +111,7 @@ def compile_patch(
         by_port // 2,
         fixed,
         (candidates.locked_slot[nodes] != UNLOCKED) | ~instance.movable[nodes] | outside_load.any(1),
+        instance.movable[nodes],
         candidates.drained[nodes],
         group,
         outside_load.ravel(),
@@ -128,20 +131,19 @@ def compile_patch(
 
 def make_weights(instance: Instance, size: int, part_size: int, params: SolveParams) -> Weights:
     score, budget, stickiness, scale = params.score, instance.budget, instance.prices.stickiness, size / 32
-    is_whole = size == part_size
+    is_whole, small = size == part_size, min(1.0, instance.size / score.small_nodes)
     return Weights(
         cuts=scale * score.cuts if is_whole else score.patch_cuts * math.sqrt(scale * part_size / 32),
         finds_cuts=is_whole,
-        conductance=scale * (score.conductance if is_whole else score.patch_conductance),
+        conductance=scale * (small * score.conductance if is_whole else score.patch_conductance),
         sum_rate=scale * (score.sum_rate + score.sum_rate_when_sticky * min(1.0, stickiness)),
-        fades=max(0.5, min(scale, 2.0))
-        * (score.fades + score.fades_when_sticky * min(1.0, stickiness))
-        * min(1.0, 0.05 + budget.fade_margin_db / 3),
-        rings=score.rings + score.rings_when_sticky * min(1.0, stickiness) ** 2,
+        fades=max(0.5, min(scale, 2.0)) * (score.fades + score.fades_when_sticky * min(1.0, stickiness)),
+        rings=small * score.rings + score.rings_when_sticky * min(1.0, stickiness) ** 2,
         weak_link=score.weak_link * (1 + stickiness),
         weak_bridge=score.weak_bridge,
-        shared_antenna=score.shared_antenna * (1 + stickiness),
+        shared_antenna=small * score.shared_antenna + score.shared_antenna_when_sticky * stickiness,
         retune=instance.prices.retune,
+        heat=small,
         hope=params.powers.hope * min(1.0, scale),
         least_sinr=budget.threshold * _WEAK_MARGIN,
         safe_sinr=budget.threshold * 10 ** (budget.fade_margin_db / 10),

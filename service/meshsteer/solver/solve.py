@@ -55,7 +55,7 @@ def solve(
 
 
 def tune_powers(instance: Instance, start: Selection, params: SolveParams, watch: Stopwatch) -> Selection:
-    """Only the powers change, round the movable nodes."""
+    """Only the powers change, in the parts or the patches that have a movable node."""
     if not instance.budget.power_trim_db:
         return start
     return Search(instance, instance.prior, Budget(0), params, np.random.default_rng(0), watch.checkpoint).improve(

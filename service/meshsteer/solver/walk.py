@@ -104,7 +104,9 @@ class Walk:
         patch, weights, params = self._site.patch, self._site.weights, self._site.params
         cooling = (cold / hot) ** (1 / max(1, moves))
         for start, stop in slices(moves if len(patch.menu) or len(patch.channels) > 1 else 0, self._checkpoint):
-            annealing.anneal(patch, self.state, weights, params.moves, params.powers, start, stop, hot, cooling)
+            annealing.anneal(
+                patch, self.state, weights, params.moves, params.powers, start, stop, hot * weights.heat, cooling
+            )
 
     def best(self) -> Selection:
         """The start, with the patch as it was at the record."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from meshsteer.arrays import Floats, Ints
-from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_axes, signed_turn_deg
+from meshsteer.radio.frames import bearing_deg, body_axes, cartesian_m, level_axes, signed_turn_deg, velocities_mps
 from meshsteer.radio.nodes import DEFAULT_ANTENNAS, MOST_ANTENNAS, Node
 from meshsteer.steering.timeline import End
 
@@ -71,11 +71,9 @@ class Predictor:
         return angles_deg, limit_deg, np.linalg.norm(offset_m, axis=-1)
 
     def _travel_m(self, level: Floats, ends: Ints, delays_s: Floats) -> Floats:
-        velocities = [None if node.fixed else node.velocity for node in self._nodes]
-        level_mps = np.array([(v.east_mps, v.north_mps, v.up_mps) if v else (0.0, 0.0, 0.0) for v in velocities])
         ages_s = np.array([self._fix_ages_s.get(node.id, 0.0) for node in self._nodes])
         ahead_s = np.minimum(ages_s[ends] + delays_s, LONGEST_PREDICTION_S)
-        travel_m: Floats = np.einsum("ni,nij->nj", level_mps, level)[ends] * ahead_s[..., None]
+        travel_m: Floats = velocities_mps(self._nodes, level)[ends] * ahead_s[..., None]
         return travel_m
 
     def _sector_deg(self, beam: End) -> tuple[float, float]:
