@@ -1,7 +1,6 @@
 """How far plans are from the best possible, on networks small enough to try every topology. Powers are fixed."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 import typer
@@ -86,14 +85,14 @@ def main(layouts: int = 200, seed: int = 8238) -> None:
     optima_mbps = {may_share: np.array([optimum_mbps(s, may_share) for s in scenes]) for may_share in (True, False)}
 
     def rows() -> Iterator[dict[str, object]]:
-        for margin_db, effort in product((RADIO.fade_margin_db, 0.0), ("best", "balanced")):
-            radio, options = RADIO.model_copy(update={"fade_margin_db": margin_db}), Options(effort=effort)
-            found_mbps = np.array([delivered(planner.plan(Problem(radio, s.nodes, options)).plan) for s in scenes])
+        for effort in ("best", "balanced"):
+            options = Options(effort=effort)
+            found_mbps = np.array([delivered(planner.plan(Problem(RADIO, s.nodes, options)).plan) for s in scenes])
             for may_share, best_mbps in optima_mbps.items():
-                gaps = 1 - found_mbps[best_mbps > 0] / best_mbps[best_mbps > 0]
+                # A gain by sharing on one layout may not hide a shortfall on another.
+                gaps = np.maximum(0, 1 - found_mbps[best_mbps > 0] / best_mbps[best_mbps > 0])
                 yield {
                     "Effort": f"`{effort}`",
-                    "`fade_margin_db`": f"{margin_db:g}",
                     "Against the best with": "any antennas" if may_share else "no shared antenna",
                     "Layouts": len(gaps),
                     "Mean shortfall %": f"{100 * gaps.mean():.2f} ±{100 * gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}",

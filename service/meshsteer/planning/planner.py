@@ -33,10 +33,11 @@ class Planner:
 
     def warm_up(self) -> None:
         """Compile every kernel, or load it from disk, and run the model once."""
-        nodes = [Node(id=str(i), x_m=700.0 * (i % 3), y_m=600.0 * (i // 3) + 9e3 * (i > 5)) for i in range(8)]
-        radio = Radio(max_range_m=2000, min_sinr_db=20)  # so that weak links and islands are met too
-        for options in (Options(method="greedy"), Options(effort="fast")):
-            self.plan(Problem(radio, nodes, options))
+        # Two islands, and too many nodes for all pairs to be candidates.
+        nodes = [Node(id=str(i), x_m=700.0 * (i % 3), y_m=600.0 * (i // 3) + 9e3 * (i > 5)) for i in range(18)]
+        for count, min_sinr_db in ((8, 20), (18, 0)):  # the first leaves weak links
+            for options in (Options(method="greedy"), Options(effort="fast")):
+                self.plan(Problem(Radio(max_range_m=2000, min_sinr_db=min_sinr_db), nodes[:count], options))
 
     def plan(self, problem: Problem) -> Outcome:
         """Raises `BrokenRuleError` sooner than return a plan that breaks a hard rule."""
