@@ -34,7 +34,7 @@ RADIO = Radio(max_range_m=2000)
 INTERVAL_S, NOISE_M, NOISE_DEG = 0.2, (2.5, 2.5, 4.0), 3.0
 LOST, HELD_UP, USUAL_DELAY_S, LONG_DELAYS_S = 0.05, 0.03, 0.015, (0.25, 0.6)
 CLOCK_ERRORS_S = (-5.0, 3600.0, -3600.0, 5.0)
-NEAR_M, SETTLING_S = 100.0, 5.0
+NEAR_M, LEARNING_S, SETTLING_S = 100.0, 2.0, 5.0
 
 
 class MixedFleet:
@@ -105,7 +105,9 @@ class Judge:
         stages = [stage for each in (self._plan, plan) if each for stage in each.schedule.stages]
         begun = {node for stage in stages if stage.takes_effect <= plan.time for node in stage.cut_off}
         unnamed = self._reached - reached - begun - self._cut_off
-        self.counts["unnamed_cut_offs"] += len(unnamed)
+        # No report states its accuracy, so the first fixes are taken as exact.
+        is_early = (plan.time - self._start).total_seconds() < LEARNING_S
+        self.counts["early_unnamed_cut_offs" if is_early else "unnamed_cut_offs"] += len(unnamed)
         self._cut_off = (self._cut_off | begun | unnamed) - reached
         self._reached |= reached
 

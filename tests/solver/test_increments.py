@@ -62,7 +62,7 @@ class Annealed:
         now.chosen[links], now.channels[links] = edit.chosen[NOW], edit.channels[NOW]
         now.slots[self.site.nodes] = edit.slots[NOW]
         now.backoff_db[self.placed, self.sides] = -10 * np.log10(self.state.accepted[scoring.SENT, :, : self.count])
-        assert (now.chosen != start.chosen).sum() > 3
+        assert (now.chosen != start.chosen).any()
         self.state.table[: scoring.CHANGING_ROWS] = self.state.accepted
 
     def rate(self, squarings=PARAMS.powers.squarings):

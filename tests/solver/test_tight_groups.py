@@ -27,7 +27,8 @@ def radio(request):
 @pytest.mark.parametrize("method", ["diffusion", "search"])
 def test_a_cure_that_needs_a_shared_antenna_is_found(method, effort, radio):
     options = Options(method=method, effort=effort)
-    assert plan(FOUR, options, radio).estimated_capacity_mbps > 33.8
+    # Trimming gives up a per cent of capacity here, for a third more sum rate.
+    assert plan(FOUR, options, radio).estimated_capacity_mbps > (33.4 if radio.power_trim_db else 33.8)
     assert plan(FIVE, options, radio).estimated_capacity_mbps > 0
 
 

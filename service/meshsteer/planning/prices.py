@@ -91,12 +91,14 @@ def _price_noise(scene: Scene, ends: Ints, outlook: Outlook, params: UpdateParam
     sigma_m = np.sqrt(np.square(scene.accuracy_m[ends]).mean(1)) + 1e-9  # of the pair's offset, in one direction
     across_m = scene.distance_m[tuple(ends.T)][:, None] * np.cos(np.radians(outlook.pointing.body_elevation_deg))
     sigma_deg = np.hypot(scene.heading_accuracy_deg[ends], np.degrees(np.arctan2(sigma_m[:, None], across_m)))
+    # Between neighbours a few metres apart, the beam itself can miss.
+    aim_sigmas = scene.radio.beamwidth_deg / 2 / np.degrees(np.arctan2(sigma_m, scene.distance_m[tuple(ends.T)]))
     sector_sigmas, range_sigmas = (
         outlook.pointing.margin_deg / sigma_deg,
         outlook.spare_range * scene.range_m(ends) / sigma_m,
     )
     has_blind_side = scene.scan_limit_deg.clip(min=0).sum(1) < 180
-    break_sigmas = np.minimum(range_sigmas, np.where(has_blind_side[ends], sector_sigmas, np.inf).min(1))
+    break_sigmas = np.min([range_sigmas, aim_sigmas, np.where(has_blind_side[ends], sector_sigmas, np.inf).min(1)], 0)
     # One break is too many, so its price reaches further.
     price = params.noise_hands_over * np.exp(-(sector_sigmas**2) / 2).sum(1) + params.noise_breaks * np.exp(
         -(break_sigmas**2) / 8

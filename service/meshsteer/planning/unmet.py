@@ -14,7 +14,7 @@ Entry = tuple[str, list[str]]  # the constraint, and the nodes that the entry na
 
 def find_unmet(constraints: Constraints, restrictions: Restrictions, solution: Solution) -> list[UnmetConstraint]:
     scene = restrictions.scene
-    by_reason = {
+    by_reason: dict[str, list[Entry]] = {
         "unknown_node": [entry for entry in _entries(constraints) if not scene.index.keys() >= set(entry[1])],
         "no_such_antenna": [
             ("disabled_antennas", [entry.node])

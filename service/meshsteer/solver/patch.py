@@ -136,8 +136,10 @@ def make_weights(instance: Instance, size: int, part_size: int, params: SolvePar
         cuts=scale * score.cuts if is_whole else score.patch_cuts * math.sqrt(scale * part_size / 32),
         finds_cuts=is_whole,
         conductance=scale * (small * score.conductance if is_whole else score.patch_conductance),
-        sum_rate=scale * (score.sum_rate + score.sum_rate_when_sticky * min(1.0, stickiness)),
-        fades=max(0.5, min(scale, 2.0)) * (score.fades + score.fades_when_sticky * min(1.0, stickiness)),
+        sum_rate=scale * (small * score.sum_rate + score.sum_rate_when_sticky * min(1.0, stickiness)),
+        fades=max(0.5, min(scale, 2.0))
+        * (score.fades + score.fades_when_sticky * min(1.0, stickiness))
+        * min(1.0, 0.4 + budget.fade_margin_db / 5),  # with none at all, powers would fall off the threshold
         rings=small * score.rings + score.rings_when_sticky * min(1.0, stickiness) ** 2,
         weak_link=score.weak_link * (1 + stickiness),
         weak_bridge=score.weak_bridge,
