@@ -23,7 +23,9 @@ RANGE_M = 2000
 
 def photograph_map(url, client, page):
     fleet = Swarm(24, RANGE_M, seed=2)
-    create_network(client, "demo", network_settings("reports", RANGE_M, None, None, None), fleet.ids[:1], replace=False)
+    create_network(
+        client, "demo", network_settings("reports", {"max_range_m": RANGE_M}, {}), fleet.ids[:1], replace=False
+    )
     plans = fly(client, "demo", fleet_frames(fleet, interval_s=1, speed=0), SimulatedAntennas(RANGE_M))
     next(plans)
     page.goto(url)

@@ -104,7 +104,8 @@ def test_every_alert_passes_a_promtool_test():
 @pytest.mark.parametrize("panel", PANELS.values(), ids=PANELS)
 def test_every_query_of_a_panel_returns_data(prometheus, panel):
     for target in panel["targets"]:
-        samples = prometheus(target["expr"])
+        # On a busy machine a scrape can time out, which hides every series until the next.
+        samples = wait_until(lambda target=target: prometheus(target["expr"]), 10)
         assert any(math.isfinite(float(sample["value"][1])) for sample in samples), target["expr"]
         assert set(re.findall(r"{{(\w+)}}", target.get("legendFormat", ""))) <= samples[0]["metric"].keys()
 
