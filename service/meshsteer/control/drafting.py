@@ -9,7 +9,7 @@ from datetime import datetime
 from meshsteer.control.answers import NetworkPlan, ScheduledPlan
 from meshsteer.control.changes import checked
 from meshsteer.control.clock import usual_interval_s
-from meshsteer.control.commands import schedule_for, settles_s
+from meshsteer.control.commands import as_told, settles_s
 from meshsteer.control.links import follow_plan, link_keys, link_states
 from meshsteer.control.motion import aim_points, steady_nodes
 from meshsteer.control.reports import as_time
@@ -24,7 +24,7 @@ from meshsteer.planning.problem import Outcome, Previous, Problem
 from meshsteer.radio.heights import with_heights
 from meshsteer.radio.nodes import Node
 from meshsteer.radio.settings import Radio
-from meshsteer.steering import Schedule, Timing
+from meshsteer.steering import Schedule, Timing, build_schedule
 
 LONGEST_HORIZON_S = 60.0
 # Reports without times may come faster than real time, so only after steps as small as this does a review wait.
@@ -127,8 +127,19 @@ class Drafter:
         estimates: Sequence[Node],
         fix_ages_s: Mapping[str, float],
     ) -> Schedule:
+        """`told` is the plan in force. `estimates` are the nodes as their tracks put them, `fix_ages_s` before now."""
         with self.metrics.stage_seconds.labels("commands").time():
-            return schedule_for(problem, plan, told, now, timing, with_heights(estimates), fix_ages_s)
+            return build_schedule(
+                problem.adopt or as_told(told),
+                plan,
+                with_heights(estimates),
+                radio=problem.radio,
+                gateways=problem.constraints.gateways,
+                now=now,
+                failed=problem.failed,
+                fix_ages_s=fix_ages_s,
+                timing=timing,
+            )
 
 
 def _problem(draft: Draft, before: NetworkState, now_s: float) -> Problem:
